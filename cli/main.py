@@ -1,0 +1,65 @@
+"""Chooses the command, and turns errors into one line and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..schemas import NamyabError
+from ..schemas.settings import Config
+
+# Each is a module here with `add_arguments(parser)` and `run(args, config) -> int`.
+# Only the chosen one is imported, so that `namyab tag` never pays for Beam.
+COMMANDS = {
+    "tag": "find the entities in a text, without a store",
+    "ingest": "annotate feeds, archive files or a Kafka topic, and store the articles",
+    "watch": "follow feeds and topics until stopped",
+    "search": "search the stored articles, with facets by entity",
+    "export": "write every match as JSON Lines or CSV",
+    "serve": "serve the HTTP API and the page",
+    "status": "show counts, model versions, feed health and lag",
+    "failed": "list or retry dead letters",
+    "reprocess": "annotate stored articles again after the model has changed",
+    "migrate": "move a store to a new mapping, or copy it to another store",
+    "delete": "remove articles by id, source or age",
+    "train": "train a model bundle",
+    "evaluate": "score a model on a labelled corpus",
+}
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = argparse.ArgumentParser(prog="namyab", description="Named entities in Persian news.")
+    parser.add_argument("--version", action="version", version=f"namyab {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            module = import_module(f".{name}", __package__)
+            command.add_argument("--config", metavar="FILE", help="default: namyab.toml")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args, others = parser.parse_known_args(words)
+    # A command that sets the default `beam_args` takes Beam's own runner options.
+    if others and not hasattr(args, "beam_args"):
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    args.beam_args = others
+    try:
+        return args.run(args, Config(args.config))
+    except NamyabError as error:
+        print(f"namyab: {error}", file=sys.stderr)
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # The reader (`head`, say) has enough; keep Python's last flush from complaining.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,8 @@
+"""The shapes that every other package shares."""
+
+from .article import Article
+from .dead_letter import DeadLetter
+from .entity import Entity
+from .errors import NamyabError
+
+__all__ = ["Article", "DeadLetter", "Entity", "NamyabError"]

@@ -1,0 +1,13 @@
+"""Every limit on input. What exceeds one is refused at once, with the limit in the message."""
+
+ARTICLE_CHARS = 1_000_000  # title, summary and body together; also one text given to Recognizer
+RECORD_BYTES = 8 * 2**20  # one JSON line, CSV row or Kafka message
+RECORD_DEPTH = 32  # nesting of one JSON record
+FEED_BYTES = 20 * 2**20  # one feed or OPML document, after decompression
+PAGE_BYTES = 5 * 2**20  # one article page, after decompression
+MARKUP_DEPTH = 200  # nesting of XML and HTML elements
+REDIRECTS = 5
+QUERY_CHARS = 1_000
+QUERY_ENTITIES = 50
+PAGE_SIZE = 1_000  # hits in one answer
+REQUEST_BYTES = 2**20  # the body of one HTTP API request

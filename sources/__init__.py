@@ -1,0 +1,1 @@
+"""Feeds, article pages, Kafka topics and archive files."""

@@ -1,0 +1,1 @@
+"""Persian as it is written: folding, tokens and sentences, numbers and calendars."""

@@ -1,0 +1,1 @@
+"""Corpus readers, training, export and evaluation."""

@@ -1,0 +1,1 @@
+"""What runs all day: polling, consuming, delivering and metrics."""
