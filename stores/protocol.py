@@ -1,12 +1,16 @@
 """What every store does. One contract suite holds both implementations to it."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date, datetime
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from msgspec import Struct
 
-from ..schemas import Article, DeadLetter
+from ..schemas import Article, DeadLetter, Entity
+from ..schemas.query import DEFAULT_FACETS, Facet, Order, Query, Results
+
+EVERYTHING = Query()
 
 
 class Outcome(StrEnum):
@@ -29,11 +33,62 @@ class Record(Struct, frozen=True):
     version: str  # opaque; for compare-and-set
 
 
+class Revision(Struct, frozen=True, kw_only=True):
+    """A text that its publisher has since edited."""
+
+    title: str
+    summary: str
+    body: str
+    time: datetime  # when this text was written: `updated`, else `fetched`, else when stored
+    replaced: datetime  # the same, of the text that followed it
+
+
+class Correction(Struct, frozen=True, kw_only=True):
+    """An editor's word on one span: it is `entity`, or (None) it is no entity."""
+
+    field: str
+    start: int
+    end: int
+    entity: Entity | None = None
+
+
+class StoredArticle(Struct, frozen=True):
+    """An article with all that the store keeps about it. Its entities are the corrected ones."""
+
+    article: Article
+    version: int = 1  # grows with every change; for compare-and-set
+    corrections: tuple[Correction, ...] = ()
+    revisions: tuple[Revision, ...] = ()  # oldest first
+    superseded: tuple[str, ...] = ()  # fingerprints of earlier contents, to know a replay
+
+
+class Tombstone(Struct, frozen=True):
+    uid: str
+    deleted: datetime
+
+
+class VersionCount(Struct, frozen=True):
+    model: str | None
+    naming: str | None
+    count: int
+
+
 class Store(Protocol):
-    """Any method may raise StoreUnavailableError (wait) or StoreError (stop)."""
+    """Any method may raise StoreUnavailableError (wait) or StoreError (stop).
+
+    One store may be used from many threads. Reads by id see every confirmed write; whatever takes
+    a Query may lag by a second, unless `refresh` is called.
+    """
+
+    @property
+    def name(self) -> str:
+        """The path or URL, without secrets."""
+        ...
+
+    # Articles
 
     def needs_write(self, articles: Sequence[Article]) -> list[bool]:
-        """False where `write` would answer UNCHANGED, so that tagging can be skipped."""
+        """False where `write` would change nothing, so that tagging can be skipped."""
         ...
 
     def write(self, articles: Sequence[Article]) -> list[WriteResult]:
@@ -44,23 +99,110 @@ class Store(Protocol):
         """Read by identity; sees every confirmed write."""
         ...
 
-    def count(self) -> int: ...
+    def get_stored(self, uids: Sequence[str]) -> list[StoredArticle | None]:
+        """`get`, with each article's earlier revisions, corrections and version."""
+        ...
+
+    def reannotate(self, stored: Sequence[StoredArticle]) -> list[bool]:
+        """Take each article's `entities`, `model`, `naming` and `story`; corrections still win.
+
+        False where the article was changed or deleted since `version` was read.
+        """
+        ...
+
+    def correct(
+        self, uid: str, corrections: Sequence[Correction], version: int | None = None
+    ) -> StoredArticle | None:
+        """Add corrections, each in place of those it overlaps; searches show them at once.
+
+        None if the article is gone or no longer at `version`. ArticleError for a wrong span.
+        """
+        ...
+
+    def delete(self, uids: Sequence[str]) -> int:
+        """Leave tombstones in place of articles; returns how many articles there were."""
+        ...
 
     def refresh(self) -> None:
         """Make every confirmed write visible to searches."""
         ...
 
+    # Search
+
+    def count(self, query: Query = EVERYTHING) -> int: ...
+
+    def search(
+        self,
+        query: Query = EVERYTHING,
+        *,
+        order: Order = "relevance",
+        size: int = 10,
+        after: str | None = None,
+        facets: Sequence[str] = DEFAULT_FACETS,
+        facet_size: int = 10,
+    ) -> Results:
+        """One page. `after` is the `next` of the page before. No words: relevance is newest."""
+        ...
+
+    def scan(
+        self, query: Query = EVERYTHING, *, part: int = 0, parts: int = 1
+    ) -> Iterator[StoredArticle]:
+        """Every match, newest first, in bounded memory; or one of `parts` disjoint slices."""
+        ...
+
+    def timeline(self, query: Query = EVERYTHING, zone: str = "Asia/Tehran") -> dict[date, int]:
+        """Articles by day, in order; days without any are left out."""
+        ...
+
+    def companions(
+        self, key: str, query: Query = EVERYTHING, size: int = 10
+    ) -> dict[str, list[Facet]]:
+        """The people, places and organisations that share most articles with `key`, by type."""
+        ...
+
+    def spellings(self, key: str, size: int = 20) -> list[Facet]:
+        """How articles write `key`, commonest first; each text is the facet's key and name."""
+        ...
+
+    def names(self, keys: Sequence[str]) -> list[Facet | None]:
+        """Each key's type, commonest name and count of articles; None if no article has it."""
+        ...
+
+    def complete(self, prefix: str, types: Sequence[str] = (), size: int = 10) -> list[Facet]:
+        """Names with a word that starts with `prefix`, most mentioned first."""
+        ...
+
+    def versions(self) -> list[VersionCount]:
+        """How many articles each pair of `model` and `naming` has, most first."""
+        ...
+
+    # Dead letters
+
     def add_dead_letters(self, letters: Sequence[DeadLetter]) -> None: ...
 
     def dead_letters(self) -> Iterator[DeadLetter]: ...
 
+    def count_dead_letters(self) -> int: ...
+
     def remove_dead_letters(self, ids: Sequence[str]) -> None: ...
+
+    # Records. Listing and counting see every confirmed write, too.
 
     def get_records(self, kind: str, ids: Sequence[str]) -> list[Record | None]: ...
 
-    def records(self, kind: str) -> Iterator[Record]: ...
+    def records(self, kind: str, after: str = "") -> Iterator[Record]:
+        """In the order of their ids, from the first one above `after`."""
+        ...
+
+    def count_records(self, kind: str) -> int: ...
+
+    def record_kinds(self) -> list[str]: ...
 
     def put_records(self, kind: str, values: dict[str, dict[str, Any]]) -> None: ...
+
+    def add_records(self, kind: str, values: dict[str, dict[str, Any]]) -> list[bool]:
+        """Write those that are not there yet (True), as an outbox needs."""
+        ...
 
     def swap_record(self, kind: str, id: str, value: dict[str, Any], version: str | None) -> bool:
         """Write only if the record is still at `version` (None: only if there is none)."""
@@ -68,4 +210,22 @@ class Store(Protocol):
 
     def remove_records(self, kind: str, ids: Sequence[str]) -> None: ...
 
+    # Moving
+
+    def dump(self) -> Iterator[StoredArticle | Tombstone]:
+        """Every article and tombstone, for `restore` in another store."""
+        ...
+
+    def restore(self, entries: Sequence[StoredArticle | Tombstone]) -> list[WriteResult]:
+        """Take dumped entries as they are, except where this store has something later."""
+        ...
+
+    def migrate(self, back: bool = False) -> str:
+        """Index everything anew in this release's format, while in use. Returns what was done."""
+        ...
+
     def close(self) -> None: ...
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *error: object) -> None: ...

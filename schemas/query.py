@@ -1,0 +1,125 @@
+"""What to look for in a store, and what comes back."""
+
+import math
+from datetime import date, datetime
+from typing import Any, Literal
+
+from msgspec import Struct, to_builtins
+
+from . import limits
+from .article import Article, Extent
+from .errors import QueryError
+
+type Order = Literal["relevance", "newest", "oldest"]
+
+# Each entity type is a facet. So are "type", "source", "category" and "story".
+DEFAULT_FACETS = ("PER", "LOC", "ORG", "type", "source", "category")
+
+
+class Amount(Struct, frozen=True):
+    """Money, bounds included. Rials (IRR) and tomans (IRT) are converted; None is any currency."""
+
+    least: float | None = None
+    most: float | None = None
+    currency: str | None = None
+
+
+class Percent(Struct, frozen=True):
+    least: float | None = None
+    most: float | None = None
+
+
+class Days(Struct, frozen=True):
+    """A date that the text mentions, bounds included."""
+
+    first: date | None = None
+    last: date | None = None
+
+
+class Stale(Struct, frozen=True):
+    """Articles whose `model` or `naming` is another one, but for those of the `spare` models."""
+
+    model: str
+    naming: str
+    spare: tuple[str, ...] = ()
+
+
+class Query(Struct, frozen=True, kw_only=True):
+    """An article must meet every field that is set. Within a tuple, one match is enough."""
+
+    text: str = ""  # words, "phrases", -exclusions, OR
+    entities: tuple[tuple[str, ...], ...] = ()  # one key of every group; an empty group fits none
+    without: tuple[str, ...] = ()  # none of these keys
+    min_confidence: float = 0.0  # of the mentions that `entities` asks for
+    types: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    since: datetime | None = None  # by `published`, or `first_seen` where there is none
+    until: datetime | None = None  # excluded
+    amount: Amount | None = None
+    percent: Percent | None = None
+    mentions: Days | None = None
+    ids: tuple[str, ...] = ()  # the articles' own ids, in any source
+    stories: tuple[str, ...] = ()
+    extent: Extent | None = None
+    corrected: bool = False  # True: only articles that an editor has corrected
+    stale: Stale | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.text) > limits.QUERY_CHARS:
+            raise QueryError(f"a query may have at most {limits.QUERY_CHARS:,} characters")
+        if len(self.entities) > limits.QUERY_ENTITIES:
+            raise QueryError(f"a query may name at most {limits.QUERY_ENTITIES} entities")
+        for name in ("without", "types", "sources", "categories", "ids", "stories"):
+            if isinstance(getattr(self, name), str):
+                raise QueryError(f"{name} is a tuple of strings, not one string")
+        if any(isinstance(group, str) for group in self.entities):
+            raise QueryError("entities holds groups of keys, such as (('a', 'b'), ('c',))")
+        if any(time and time.tzinfo is None for time in (self.since, self.until)):
+            raise QueryError("since and until need a time zone")
+        ranges = [bounds for bounds in (self.amount, self.percent) if bounds]
+        numbers = [self.min_confidence, *(n for r in ranges for n in (r.least, r.most) if n)]
+        if not all(map(math.isfinite, numbers)):
+            raise QueryError("the numbers in a filter must be finite")
+
+
+class Facet(Struct, frozen=True):
+    key: str
+    name: str  # its commonest name among the articles counted
+    count: int  # of articles, not mentions
+    type: str = ""  # set for an entity
+
+
+class Snippet(Struct, frozen=True):
+    """`text` is `article[field][start:end]`; `marks` are the matches, as offsets into `text`."""
+
+    field: str
+    start: int
+    end: int
+    text: str
+    marks: tuple[tuple[int, int], ...] = ()
+
+
+class Hit(Struct, frozen=True):
+    article: Article
+    score: float = 0.0
+    snippets: tuple[Snippet, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {"uid": self.article.uid, "score": self.score}
+        return self.article.to_dict() | found | {"snippets": to_builtins(self.snippets)}
+
+
+class Results(Struct, frozen=True):
+    total: int
+    hits: list[Hit]
+    facets: dict[str, list[Facet]]
+    next: str | None = None  # pass it as `after` for the next page
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "total": self.total,
+            "hits": [hit.to_dict() for hit in self.hits],
+            "facets": to_builtins(self.facets),
+            "next": self.next,
+        }
