@@ -1,0 +1,24 @@
+"""Word lists that a linguist can edit: one entry a line, and `#` starts a comment line."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..schemas.errors import SettingsError
+from .folding import squeeze
+
+
+def read_entries(path: Path) -> Iterator[tuple[int, str]]:
+    """The entries of a file, with their line numbers."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    for number, line in enumerate(lines, 1):
+        if (entry := line.strip()) and not entry.startswith("#"):
+            yield number, entry
+
+
+def read_words(path: Path) -> frozenset[str]:
+    return frozenset(squeeze(entry) for _, entry in read_entries(path))
