@@ -1,0 +1,51 @@
+"""The values of times of day."""
+
+import re
+from datetime import date
+from typing import Any
+
+from .dates import Phrase, date_span, read_phrase
+
+_TIME = r"(?:K|N(?:&(?:Nu?|[hf]))?)P?"
+# A bare number is an hour only after «ساعت» or before a part of the day.
+_CLOCK = re.compile(rf"(?:k|(?=K|N(?:&[hf])?P))({_TIME})(?:tk?({_TIME}))?")
+_MORNING, _NOON, _EVENING, _NIGHT = range(4)
+
+
+def time_value(text: str, today: date | None) -> dict[str, Any] | None:
+    phrase = read_phrase(text)
+    clock = _CLOCK.search(phrase.symbols) if phrase else None
+    if not phrase or not clock:
+        return None
+    before, after = phrase.cut(0, clock.start()), phrase.cut(clock.end())
+    rest = Phrase(before.symbols + after.symbols, before.numbers + after.numbers)
+    if re.search("[Kk&u?]", rest.symbols) or re.fullmatch("[NP]*N[NP]*", rest.symbols):
+        return None  # a list of times
+    if after.symbols == "<" and clock[0].endswith("P"):  # «ساعت ۱۱ شب گذشته»
+        rest = Phrase("R", (-1,))
+    parts = [phrase.cut(*clock.span(group)) for group in (1, 2) if clock[group]]
+    times = [_time(part, phrase) for part in parts]
+    if None in times:
+        return None
+    value = dict(zip(("time", "time_end"), times, strict=False))
+    span = date_span(rest, today)
+    return value | {"date": span[0].isoformat()} if span and span[0] == span[1] else value
+
+
+def _time(clock: Phrase, phrase: Phrase) -> str | None:
+    if clock.symbols[0] == "K":
+        hour, minute = divmod(clock.numbers[0], 100)
+    else:
+        hour, minute = clock.numbers[0], clock.numbers[2] if "&" in clock.symbols else 0
+    near = clock if "P" in clock.symbols else phrase
+    part = near.number("P") if "P" in near.symbols else None
+    if part is None and 1 <= hour <= 6 and clock.symbols[0] != "K":
+        return None  # «ساعت ۵» is as often 17:00
+    if hour == 12 and part == _NIGHT:
+        hour = 0 if minute else 24
+    elif part is not None and part != _MORNING:
+        first, last = {_NOON: (1, 4), _EVENING: (1, 9), _NIGHT: (5, 11)}[part]
+        hour += 12 if first <= hour <= last else 0
+    if (hour, minute) == (24, 0):
+        return "24:00"
+    return f"{hour:02}:{minute:02}" if hour < 24 and minute < 60 else None
