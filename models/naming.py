@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import cache, lru_cache
 from pathlib import Path
@@ -18,10 +18,11 @@ from .amounts import money_value, percent_value
 from .clock import time_value
 from .dates import date_value
 from .keys import core_of
+from .merges import Merge, MergeRecord, read_merge
 from .word_lists import FOLDER
 
 VALUE_TYPES = frozenset(("DAT", "TIM", "MON", "PCT"))
-_KEY = re.compile(r"([A-Z][A-Z0-9_-]*):\S+")
+_KEY = re.compile(r"[A-Za-z][\w-]*:\S+", re.ASCII)
 _RULES = (
     "models/aliases.py models/amounts.py models/clock.py models/dates.py models/keys.py "
     "models/naming.py text/calendars.py text/folding.py text/hazm_tables.py text/numbers.py"
@@ -73,11 +74,10 @@ def _rules_digest() -> str:
 
 
 class Namer:
-    """Later aliases win over earlier ones, and `merges` (key to key and name) over all."""
+    """Later aliases win over earlier ones, and editors' merges over all."""
 
-    def __init__(
-        self, aliases: Sequence[Alias], zone: str, merges: Mapping[str, tuple[str, str]] = {}
-    ) -> None:
+    def __init__(self, aliases: Sequence[Alias], zone: str, merges: Sequence[Merge] = ()) -> None:
+        self.merges = tuple(merges)
         self._aliases, self._zone = tuple(aliases), ZoneInfo(zone)
         self._targets: dict[str, tuple[str, str]] = {}
         self._members: dict[str, list[str]] = {}
@@ -87,8 +87,9 @@ class Namer:
             self._join(keys, keys[0], alias.name)
             if alias.wikidata:
                 self._wikidata[keys[0]] = alias.wikidata
-        for key, (into, name) in sorted(merges.items()):
-            self._join([into, key], *self._targets.get(into, (into, name)))
+        for merge in sorted(merges, key=lambda merge: (merge.time, merge.key)):
+            target = self._targets.get(merge.into, (merge.into, merge.into_name))
+            self._join([merge.into, merge.key], *target)
         facts = repr((_rules_digest(), zone, sorted(self._targets.items())))
         self.version = hashlib.sha256(facts.encode()).hexdigest()[:12]
 
@@ -97,9 +98,10 @@ class Namer:
         paths = (FOLDER / "aliases.csv", *(settings.aliases if settings else ()))
         return cls([alias for path in paths for alias in read_aliases(path)], zone)
 
-    def with_merges(self, merges: Mapping[str, tuple[str, str]]) -> Self:
-        """A namer of the same alias files and zone, with these merges in place of its own."""
-        return type(self)(self._aliases, self._zone.key, merges)
+    def with_merges(self, records: Iterable[MergeRecord]) -> Self:
+        """The same aliases and zone, with the merges in `store.records(MERGES)`."""
+        merges = tuple(map(read_merge, records))
+        return self if merges == self.merges else type(self)(self._aliases, self._zone.key, merges)
 
     def _join(self, keys: Sequence[str], key: str, name: str) -> None:
         """Make one group of `keys` and of every group that one of them is in."""
@@ -153,11 +155,9 @@ class Namer:
         typed_name = typed_name.strip()
         if _KEY.fullmatch(typed_name):
             return self.group(typed_name)
-        keys = []
-        for kind in [type] if type else ENTITY_TYPES:
-            named = self._look_up(kind, typed_name, None)
-            keys += self.group(named.key)
-        return keys
+        kinds = [type] if type else ENTITY_TYPES
+        keys = (self._look_up(kind, typed_name, None).key for kind in kinds)
+        return [member for key in keys for member in self.group(key)]
 
     def canonical(self, key: str) -> str:
         return self._targets.get(key, (key,))[0]
