@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from os.path import commonprefix
 
 from msgspec.structs import replace
 
@@ -80,12 +79,8 @@ def _outside(old: Correction, new: Correction) -> Iterator[Correction]:
 
 
 def _check(article: Article, correction: Correction) -> None:
-    field, start, end, entity = (
-        correction.field,
-        correction.start,
-        correction.end,
-        correction.entity,
-    )
+    field, start, end = correction.field, correction.start, correction.end
+    entity = correction.entity
     if field not in TEXT_FIELDS or not 0 <= start < end <= len(getattr(article, field)):
         raise ArticleError(f"the article has no span {field}[{start}:{end}]")
     span = (field, start, end, getattr(article, field)[start:end])
@@ -107,7 +102,7 @@ def _find_again(correction: Correction, old: Article, new: Article) -> tuple[str
             left, right = _around(edited, start, start + len(words))
             if _joins(left) > _joins(before) or _joins(right) > _joins(after):
                 continue  # now a part of a longer word
-            shared = len(commonprefix([left, before])) + len(commonprefix([right, after]))
+            shared = _shared(left, before) + _shared(right, after)
             if (fit := (shared, -abs(start - correction.start))) > best:
                 best, place = fit, (field, start)
         if place:
@@ -117,6 +112,11 @@ def _find_again(correction: Correction, old: Article, new: Article) -> tuple[str
 
 def _around(text: str, start: int, end: int) -> tuple[str, str]:
     return text[max(0, start - _CONTEXT) : start][::-1], text[end : end + _CONTEXT]
+
+
+def _shared(one: str, other: str) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def _joins(context: str) -> bool:

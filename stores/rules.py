@@ -1,0 +1,203 @@
+"""The rules on identity, revisions and time. Pure functions: both stores decide by them.
+
+Each takes what is stored under an article's uid, and returns what should be stored in its place,
+or None to leave it as it is.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import replace
+
+from ..schemas import Article
+from ..schemas.article import digest
+from . import corrections
+from .protocol import Correction, Outcome, Revision, StoredArticle, Tombstone
+
+type Entry = StoredArticle | Tombstone
+
+# A live blog is edited hundreds of times, and each write carries its history along.
+KEPT_REVISIONS = 50
+KEPT_REVISION_CHARS = 2_000_000
+_KEPT_FINGERPRINTS = 200
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TIMES = ("published", "updated", "fetched")
+_LINK = re.compile(r"(?:\w+://)?(?:www\.)?([^?#]*)")
+
+
+def uid_of(entry: Entry) -> str:
+    return entry.uid if isinstance(entry, Tombstone) else entry.article.uid
+
+
+def time_of(article: Article) -> datetime:
+    """The time by which an article is sorted and filtered."""
+    return article.published or article.first_seen or _EPOCH
+
+
+def milliseconds(time: datetime) -> int:
+    return (time - _EPOCH) // timedelta(milliseconds=1)
+
+
+def fingerprint(article: Article) -> str:
+    """Of all that the publisher said. Stored in `superseded`, so it can never change."""
+    # One article is linked with other schemes and tracking parameters from feed to feed.
+    link = _LINK.match(unquote(article.url or ""))
+    about = [
+        link and link[1].rstrip("/"),
+        article.category,
+        article.tags,
+        article.extent,
+        article.published and milliseconds(article.published),
+        article.published_raw,
+        article.extra,
+    ]
+    return digest(*_texts(article), msgspec.json.encode(about, order="sorted").decode())
+
+
+def written(stored: Entry | None, incoming: Article, now: datetime) -> Entry | None:
+    incoming = _in_utc(incoming)
+    if stored is None:
+        return StoredArticle(replace(incoming, first_seen=now))
+    if isinstance(stored, Tombstone):
+        return None
+    old = stored.article
+    new = replace(incoming, first_seen=old.first_seen, story=incoming.story or old.story)
+    if old.published and not new.published:
+        new = replace(
+            new,
+            published=old.published,
+            published_precision=old.published_precision,
+            published_raw=old.published_raw,
+        )
+    if fingerprint(new) == fingerprint(old):
+        # Remembered, so that a revision from between the two times cannot win later.
+        if new.updated and old.updated and new.updated > old.updated:
+            return _next(stored, replace(old, updated=new.updated))
+        return None
+    return _revised(stored, new, now) if _wins(new, stored) else None
+
+
+def reannotated(stored: Entry | None, fresh: StoredArticle) -> Entry | None:
+    if not isinstance(stored, StoredArticle) or stored.version != fresh.version:
+        return None
+    new = fresh.article
+    article = replace(
+        stored.article, entities=new.entities, model=new.model, naming=new.naming, story=new.story
+    )
+    return _corrected(stored, article, corrections.renamed(stored.corrections, article))
+
+
+def corrected(stored: Entry | None, new: Sequence[Correction], version: int | None) -> Entry | None:
+    if not isinstance(stored, StoredArticle) or version not in (None, stored.version):
+        return None
+    article = stored.article
+    # The old entities go first, lest they lend their keys to the editor's.
+    cleared = corrections.apply_corrections(article, [replace(c, entity=None) for c in new])
+    return _corrected(stored, cleared, corrections.added(article, stored.corrections, new))
+
+
+def deleted(stored: Entry | None, uid: str, now: datetime) -> Entry | None:
+    return None if isinstance(stored, Tombstone) else Tombstone(uid, now)
+
+
+def restored(stored: Entry | None, dumped: Entry, now: datetime) -> Entry | None:
+    if isinstance(stored, Tombstone):
+        return None
+    if stored is None or isinstance(dumped, Tombstone):
+        return dumped
+    if fingerprint(dumped.article) != fingerprint(stored.article):
+        if not _wins(dumped.article, stored):
+            return None
+    elif dumped.version <= stored.version:
+        return None
+    # Corrections made in this store are kept, as far as the dumped ones leave room for them.
+    here = corrections.moved(stored.corrections, stored.article, dumped.article)
+    merged = corrections.added(dumped.article, here, dumped.corrections)
+    latest = replace(dumped, version=max(dumped.version - 1, stored.version))
+    if not dumped.revisions and _texts(dumped.article) != _texts(stored.article):
+        latest = replace(latest, revisions=_revised(stored, dumped.article, now).revisions)
+    return _corrected(latest, dumped.article, merged)
+
+
+def outcome(before: Entry | None, after: Entry | None) -> Outcome:
+    if after is None:
+        return Outcome.UNCHANGED
+    if before is None:
+        return Outcome.CREATED
+    if isinstance(before, StoredArticle) and isinstance(after, StoredArticle):
+        only_time = replace(after.article, updated=before.article.updated) == before.article
+        return Outcome.UNCHANGED if only_time else Outcome.UPDATED
+    return Outcome.UPDATED
+
+
+def _wins(new: Article, stored: StoredArticle) -> bool:
+    old = stored.article
+    if new.extent != old.extent:
+        return new.extent == "full"
+    if new.updated and old.updated and new.updated != old.updated:
+        return new.updated > old.updated
+    seen = fingerprint(new) in stored.superseded
+    if new.fetched and old.fetched and new.fetched != old.fetched:
+        # Two feeds that file one text under two categories must not take turns for ever.
+        return new.fetched > old.fetched and not (seen and _texts(new) == _texts(old))
+    return not seen
+
+
+def _revised(stored: StoredArticle, new: Article, now: datetime) -> StoredArticle:
+    old = stored.article
+    revisions = stored.revisions
+    # Reading the page behind a summary is not the publisher's edit, unless the headline moved.
+    if _texts(new) != _texts(old) and (new.extent == old.extent or new.title != old.title):
+        if new.updated == old.updated:  # absent, or left alone by a silent edit
+            replaced = new.fetched or now
+        else:
+            replaced = new.updated or new.fetched or now
+        began = old.updated or old.fetched or old.first_seen or now
+        earlier = Revision(
+            title=old.title,
+            summary=old.summary,
+            body=old.body,
+            time=max(began, revisions[-1].replaced) if revisions else began,
+            replaced=replaced,
+        )
+        revisions = _trimmed([*revisions, earlier])
+    superseded = (*stored.superseded, fingerprint(old))[-_KEPT_FINGERPRINTS:]
+    stored = replace(stored, revisions=revisions, superseded=superseded)
+    moved = corrections.moved(stored.corrections, old, new)
+    return _corrected(stored, new, corrections.renamed(moved, new))
+
+
+def _trimmed(revisions: list[Revision]) -> tuple[Revision, ...]:
+    """The first text always stays, and as many of the latest as fit."""
+    while len(revisions) > 2 and (
+        len(revisions) > KEPT_REVISIONS
+        or sum(len(text) for r in revisions for text in _texts(r)) > KEPT_REVISION_CHARS
+    ):
+        del revisions[1]
+    return tuple(revisions)
+
+
+def _corrected(
+    stored: StoredArticle, article: Article, fixes: tuple[Correction, ...]
+) -> StoredArticle:
+    return _next(replace(stored, corrections=fixes), corrections.apply_corrections(article, fixes))
+
+
+def _next(stored: StoredArticle, article: Article) -> StoredArticle:
+    return replace(stored, article=article, version=stored.version + 1)
+
+
+def _texts(article: Article | Revision) -> tuple[str, str, str]:
+    return article.title, article.summary, article.body
+
+
+def _in_utc(article: Article) -> Article:
+    for name in _TIMES:
+        time = getattr(article, name)
+        if time and time.tzinfo is not UTC:
+            time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+            article = replace(article, **{name: time})
+    return article
