@@ -1,0 +1,230 @@
+"""Brings stored articles up to the present model, while others search and write."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from itertools import batched, takewhile
+from typing import Annotated, NamedTuple
+from zoneinfo import ZoneInfo
+
+import apache_beam as beam
+from msgspec import Meta
+from msgspec.structs import replace
+
+from ..models import Recognizer
+from ..schemas import Article
+from ..schemas.settings import Section
+from ..stores import Query, Stale, Store, StoredArticle, apply_corrections
+from ..stores.paging import SLOTS
+from .job import Job, Step, versions_of
+from .launch import Launcher, Progress
+from .lineage import introduce, newer_than
+from .storing import Write
+from .tagging import Tag
+from .tally import Count, Tally
+from .work import Entry, State, Work, in_batches
+
+_LARGE = 5_000  # articles
+_PASSES = 3
+_WAVE = 200  # slices in one job on a cluster
+
+
+class ReprocessSettings(Section, frozen=True):
+    workers: Annotated[int, Meta(ge=1, le=256)] | None = None
+    max_time: str | None = None
+    patience: Annotated[float, Meta(ge=0)] = 300.0
+    part_articles: Annotated[int, Meta(ge=1)] = 2_000
+
+
+class Slice(NamedTuple):
+    query: Query
+    part: int
+    parts: int
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to reprocess, and until when."""
+
+    query: Query
+    everything: bool = False  # tag even what is current
+    force: bool = False  # undo even a newer model's work
+    deadline: float = math.inf  # by the wall clock, which a cluster's machines share
+
+    def selection(self, store: Store, recognizer: Recognizer) -> Query:
+        if self.everything:
+            return self.query
+        newer = newer_than(store, recognizer)
+        spare = () if self.force else tuple(sorted(newer.models))
+        return replace(self.query, stale=Stale(*versions_of(recognizer), spare))
+
+
+class Report(NamedTuple):
+    tally: Tally
+    stale: int  # still, and ours to do
+    newer: int  # left to a newer model
+    out_of_time: bool
+
+
+def steps(order: Order, job: Job) -> beam.PTransform:
+    return (
+        "scan" >> beam.ParDo(Scan(job, order))
+        | "choose" >> beam.ParDo(Choose(job, order))
+        | "tag" >> Tag(job)
+        | "rename" >> beam.ParDo(Rename(job))
+        | "write" >> beam.ParDo(Rewrite(job))
+        | "count" >> beam.ParDo(Count(job))
+    )
+
+
+class Scan(Step):
+    def __init__(self, job: Job, order: Order) -> None:
+        super().__init__(job)
+        self._deadline = order.deadline
+
+    def process(self, element: tuple[int, Slice]) -> Iterator[Work]:
+        number, share = element
+        in_time = takewhile(lambda _: time.time() < self._deadline, self._articles(share))
+        entries = (Entry(s.article, f"reprocess:{s.article.uid}", stored=s) for s in in_time)
+        yield from in_batches(entries, number)
+
+    def _articles(self, share: Slice) -> Iterator[StoredArticle]:
+        """The slice, taken up where it stood if the store goes away for a while."""
+        query, scan = share.query, None
+        moment: datetime | None = None
+
+        def step() -> StoredArticle | None:
+            nonlocal scan
+            # Inclusive of the last moment, which others may share: to redo some is harmless.
+            rest = replace(query, until=moment + timedelta(milliseconds=1)) if moment else query
+            going, scan = scan or self.store.scan(rest, part=share.part, parts=share.parts), None
+            stored = next(going, None)
+            scan = going
+            return stored
+
+        while time.time() < self._deadline and (stored := self.job.patiently(step)):
+            moment = stored.article.published or stored.article.first_seen
+            yield stored
+
+
+class Choose(Step):
+    """Asks anew for each batch which models are newer, as one may have started since we did."""
+
+    def __init__(self, job: Job, order: Order) -> None:
+        super().__init__(job)
+        self._order = order
+
+    def process(self, work: Work) -> Iterator[Work]:
+        if work.entries:
+            newer = self.job.patiently(newer_than, self.store, self.recognizer)
+            for entry in work.entries:
+                if newer.made(entry.article) and not self._order.force:
+                    entry.state = State.SPARED
+                elif entry.article.model == newer.model and not self._order.everything:
+                    entry.state = State.RENAMED
+        yield work
+
+
+class Rename(Step):
+    """Keys and values anew where only the naming is stale, and for editors' corrections."""
+
+    def process(self, work: Work) -> Iterator[Work]:
+        for entry in work.having(State.RENAMED, State.TAGGED):
+            assert entry.stored
+            if entry.state == State.RENAMED or entry.stored.corrections:
+                try:
+                    entry.item = renamed(self.recognizer, entry.article, entry.stored)
+                except Exception as error:
+                    entry.fail("rename", repr(error))
+        yield work
+
+
+class Rewrite(Write):
+    """Compare-and-set: an article that was edited or deleted since the scan is left alone."""
+
+    def write_articles(self, store: Store, work: Work) -> None:
+        if entries := work.having(State.TAGGED, State.RENAMED):
+            fresh = [replace(e.stored, article=e.article) for e in entries if e.stored]
+            taken = self.job.patiently(store.reannotate, fresh)
+            for entry, written in zip(entries, taken, strict=True):
+                if not written:
+                    entry.state = State.OVERTAKEN
+
+
+def renamed(recognizer: Recognizer, article: Article, stored: StoredArticle) -> Article:
+    entities = apply_corrections(article, stored.corrections).entities
+    named = recognizer.namer.name(entities, article.published)
+    return replace(article, entities=tuple(named), naming=recognizer.namer.version)
+
+
+def reprocess(
+    launcher: Launcher, order: Order, settings: ReprocessSettings, progress: Progress | None = None
+) -> Report:
+    store, recognizer = launcher.store, launcher.recognizer
+    introduce(store, recognizer, as_newest=order.force)
+    store.refresh()
+    tally = Tally()
+
+    def show(running: Tally) -> None:
+        if progress:
+            running.merge(tally)
+            progress(running)
+
+    stale_only = Order(order.query, False, order.force, order.deadline)
+    for this in (order, *[stale_only] * (_PASSES - 1)):
+        overtaken = tally.counts[State.OVERTAKEN]
+        query = this.selection(store, recognizer)
+        for wave in _waves(launcher, query, settings.part_articles):
+            if time.time() >= order.deadline:
+                break
+            tally.merge(launcher.run(partial(steps, this), wave, show if progress else None))
+        # A worker with the old model may have made the edit, which is then stale again.
+        if tally.counts[State.OVERTAKEN] == overtaken:
+            break
+    stale, newer = _left(store, recognizer, order.query)
+    return Report(tally, stale, newer, time.time() >= order.deadline)
+
+
+def _left(store: Store, recognizer: Recognizer, query: Query) -> tuple[int, int]:
+    model, naming = versions_of(recognizer)
+    newer = newer_than(store, recognizer)
+
+    def count(naming: str, *spare: str) -> int:
+        return store.count(replace(query, stale=Stale(model, naming, spare)))
+
+    behind = count(naming)
+    if not behind:
+        return 0, 0
+    ours = count(naming, *newer.models)
+    if newer.namings:  # a filter knows only "not this naming", so count by difference
+        others = count("", *newer.models)
+        ours -= sum(others - count(later, *newer.models) for later in newer.namings)
+    return ours, behind - ours
+
+
+def _waves(launcher: Launcher, query: Query, size: int) -> Iterator[list[Slice]]:
+    """Each wave is one job. A cluster takes slices in any order, so waves keep newest first."""
+    count = launcher.store.count(query)
+    if count and launcher.runner.is_local:
+        parts = launcher.runner.processes(count > _LARGE)
+        yield [Slice(query, part, parts) for part in range(parts)]
+    elif count:
+        slices = _by_days(launcher.store, query, launcher.job.tagger.zone, size)
+        yield from map(list, batched(slices, _WAVE))
+
+
+def _by_days(store: Store, query: Query, zone: str, size: int) -> Iterator[Slice]:
+    days = sorted(store.timeline(query, zone).items(), reverse=True)
+    until, count = query.until, 0
+    for number, (day, articles) in enumerate(days, 1):
+        count += articles
+        if count >= size or number == len(days):
+            midnight = datetime.combine(day, datetime.min.time(), ZoneInfo(zone))
+            since = query.since if number == len(days) else midnight
+            parts = min(max(1, round(count / size)), SLOTS)
+            span = replace(query, since=since, until=until)
+            yield from (Slice(span, part, parts) for part in range(parts))
+            until, count = since, 0

@@ -1,0 +1,116 @@
+"""Where a pipeline runs: in processes of this machine, or on a runner that the user names."""
+
+import argparse
+import logging
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from ..schemas import NamyabError
+from ..schemas.errors import SettingsError
+from ..stores import StoreSettings
+
+# Beam's default, DirectRunner, tries to download Prism for every pipeline.
+LOCAL = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"
+_DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
+_RUNNERS = {"direct": LOCAL, "fnapi": LOCAL, "dask": _DASK}
+_SECRET = re.compile(r"secret|password|token|(?:api|access)_?key", re.IGNORECASE)
+_MOST_BY_DEFAULT = 4
+
+
+@dataclass(frozen=True)
+class Runner:
+    name: str = LOCAL
+    flags: tuple[str, ...] = ()
+    workers: int | None = None  # processes of this machine; None: by the size of the job
+
+    @classmethod
+    def choose(
+        cls, name: str | None, flags: Sequence[str], workers: int | None, store: StoreSettings
+    ) -> "Runner":
+        short = (name or "direct").rpartition(".")[2].lower().removesuffix("runner")
+        runner = _RUNNERS.get(short) or str(name)
+        if runner != LOCAL and not store.is_server:
+            raise SettingsError(
+                f"{name} cannot use the SQLite store {store.name}: it is a file of this machine,"
+                " which other machines cannot lock; use a search server, or --workers"
+            )
+        if runner == _DASK:
+            try:
+                import_module("distributed")
+                import_module(_DASK.rpartition(".")[0])  # declares Dask's options
+            except ImportError:
+                raise SettingsError("DaskRunner needs namyab's extra `dask`") from None
+            # Beam's default puts 128 parts in one task.
+            if not any(re.match(r"--dask_(npartitions|partition_size)", flag) for flag in flags):
+                flags = [*flags, "--dask_partition_size=1"]
+        given = _parse(flags)
+        if runner == LOCAL and given.direct_num_workers != 1:
+            workers = workers or given.direct_num_workers or None
+            flags = [*flags, "--direct_num_workers=1", "--direct_running_mode=in_memory"]
+        return cls(runner, tuple(flags), workers)
+
+    @property
+    def is_local(self) -> bool:
+        return self.name == LOCAL
+
+    def options(self) -> PipelineOptions:
+        return PipelineOptions(list(self.flags), runner=self.name)
+
+    def processes(self, large: bool) -> int:
+        """A second process takes seconds to start, which only a large job wins back."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.workers or (min(cores or 1, _MOST_BY_DEFAULT) if large else 1)
+
+
+def _parse(flags: Sequence[str]) -> argparse.Namespace:
+    """Beam ignores what it does not know, and a mistyped --store must not be ignored."""
+    for flag in flags:
+        if flag.startswith("--") and _SECRET.search(name := flag.partition("=")[0]):
+            raise SettingsError(
+                f"{name} would be shown to everyone who can see the job;"
+                " set secrets in the workers' environment"
+            )
+    parser = argparse.ArgumentParser(
+        add_help=False, allow_abbrev=False, conflict_handler="resolve", exit_on_error=False
+    )
+    # As Beam does: options that defer their values need this method of its own parser.
+    parser.add_value_provider_argument = parser.add_argument  # pyright: ignore[reportAttributeAccessIssue]
+    for options in PipelineOptions.__subclasses__():
+        options._add_argparse_args(parser)
+    try:
+        given, unknown = parser.parse_known_args(flags)
+    except argparse.ArgumentError as error:
+        raise SettingsError(str(error)) from None
+    if unknown:
+        raise SettingsError(f"{unknown[0].partition('=')[0]} is no option of namyab or of Beam")
+    return given
+
+
+def _not_ours(record: logging.LogRecord) -> bool:
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, NamyabError | KeyboardInterrupt)
+
+
+# Beam logs a traceback for whatever a step raises; ours are told in one line.
+logging.getLogger("apache_beam.runners.common").addFilter(_not_ours)
+
+
+@contextmanager
+def own_errors(runner: Runner) -> Iterator[None]:
+    """Our errors as they were raised, and a cluster's in one line."""
+    try:
+        yield
+    except NamyabError as error:
+        error.args = (re.sub(r" \[while running '.*'\]$", "", str(error)),)
+        raise
+    except Exception as error:
+        if runner.is_local:
+            raise
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[-1]
+        raise NamyabError(f"{runner.name.rpartition('.')[2]} failed: {cause}") from error

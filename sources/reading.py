@@ -1,0 +1,156 @@
+"""Streams the articles of files and feeds."""
+
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import partial
+from itertools import batched, groupby
+from typing import IO, NamedTuple
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from ..schemas import Article, DeadLetter, limits
+from ..schemas.errors import ArticleError, InputError
+from ..schemas.secrets import without_secrets
+from .files import open_file
+from .inputs import Input
+from .json_lines import numbered_lines
+from .records import article_from, dead_letter, parse_record
+from .tables import numbered_rows
+
+_GROUP = 16  # records that a worker takes at its turn
+_FEEDS_AT_ONCE = 8
+_OPML = re.compile(rb"<opml[\s>]", re.IGNORECASE)
+
+
+class Found(NamedTuple):
+    item: Article | DeadLetter
+    origin: str
+    position: int | None
+
+
+class Reading(msgspec.Struct, frozen=True, kw_only=True):
+    zone: str = "Asia/Tehran"
+    source: str = ""
+    columns: dict[str, str] = {}
+    encoding: str = "utf-8-sig"
+    deadline: float = 30.0
+
+
+class Reader:
+    """A source that cannot be read comes out as its InputError, and the others go on."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._zone = ZoneInfo(reading.zone)
+        self.progress = 0  # in the units of Input.size
+
+    def read(self, inputs: Sequence[Input]) -> Iterator[Found | InputError]:
+        for by_url, group in groupby(inputs, lambda one: one.kind == "url"):
+            run = list(group)
+            if by_url:
+                yield from self._addresses([one.location for one in run], None)
+                self.progress += sum(one.size for one in run)
+                continue
+            for one in run:
+                before = self.progress
+                try:
+                    yield from self._file(one)
+                except InputError as error:
+                    yield error
+                self.progress = before + one.size // one.turns
+
+    def _file(self, one: Input) -> Iterator[Found | InputError]:
+        before = self.progress
+        with open_file(one.location) as (stream, raw):
+            if one.kind == "xml":
+                yield from self._document(stream.read(limits.FEED_BYTES + 1), one)
+                return
+            for count, found in enumerate(self._records(stream, one)):
+                if count % _GROUP == 0:
+                    self.progress = before + (raw.tell() - one.start) // one.turns
+                yield found
+
+    def _records(self, stream: IO[bytes], one: Input) -> Iterator[Found]:
+        reading, origin = self._reading, one.location
+        if one.kind == "table":
+            records = numbered_rows(stream, origin, reading.encoding, reading.columns)
+        else:
+            if one.start:
+                stream.seek(one.start)
+            records = ((*line, None) for line in numbered_lines(stream, origin, one.first_line))
+        for count, (line, record, error) in enumerate(records):
+            if one.last_line and line > one.last_line:
+                return
+            if count // _GROUP % one.turns != one.turn:
+                continue
+            # Of two revisions in one file the later line wins, whichever worker is faster.
+            fetched = one.fetched and one.fetched + timedelta(microseconds=line)
+            parse = partial(parse_record, columns=reading.columns)
+            try:
+                if error:
+                    raise error
+                item = (article_from if isinstance(record, dict) else parse)(
+                    record,  # pyright: ignore[reportArgumentType]
+                    zone=self._zone,
+                    source=reading.source,
+                    fetched=fetched,
+                )
+            except ArticleError as cause:
+                kept = _with_source(record, reading.source)
+                item = dead_letter(kept, origin=origin, position=line, cause=cause)
+            yield Found(item, origin, line)
+
+    def _document(
+        self, data: bytes, one: Input, content_type: str = "", listed: bool = False
+    ) -> Iterator[Found | InputError]:
+        from .feeds import as_utf8, parse_feed
+        from .opml import parse_opml
+
+        origin = without_secrets(one.location)
+        data = as_utf8(data, origin, content_type)
+        if not listed and _OPML.search(data[:2000]):
+            yield from self._addresses(parse_opml(data, origin), one)
+            return
+        for item in parse_feed(data, origin, zone=self._zone, fetched=one.fetched):
+            yield Found(item, origin, item.position if isinstance(item, DeadLetter) else None)
+
+    def _addresses(self, urls: list[str], opml: Input | None) -> Iterator[Found | InputError]:
+        from .http import Fetcher, Response
+
+        def get(url: str) -> Response:
+            # A list from the web is a stranger's: it may lead to no private host but its own.
+            trusted = not opml or opml.kind != "url" or _host(url) == _host(opml.location)
+            fetcher = Fetcher(self._reading.deadline)
+            return asyncio.run(fetcher.get(url, limits.FEED_BYTES, trusted=trusted))
+
+        with ThreadPoolExecutor(_FEEDS_AT_ONCE) as pool:
+            for group in batched(urls, _FEEDS_AT_ONCE):
+                for url, answer in [(url, pool.submit(get, url)) for url in group]:
+                    try:
+                        reply = answer.result()
+                        feed = Input(location=url, kind="url", size=0)
+                        label = reply.headers.get("content-type", "")
+                        yield from self._document(reply.content, feed, label, opml is not None)
+                    except InputError as error:
+                        yield error
+
+
+def _host(url: str) -> str | None:
+    try:
+        return urlsplit(url).hostname
+    except ValueError:
+        return None
+
+
+def _with_source(record: dict[str, str] | bytes | str, source: str) -> dict[str, str] | bytes | str:
+    """The record with the source that the command gave it, so that a retry keeps its identity."""
+    if source and isinstance(record, dict):
+        return {"source": source} | record
+    if source and isinstance(record, bytes) and re.match(rb'\{\s*"', record):
+        return b'{"source": %s, %s' % (msgspec.json.encode(source), record[1:])
+    return record
