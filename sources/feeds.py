@@ -1,5 +1,6 @@
 """The bytes of an RSS or Atom feed become articles."""
 
+import codecs
 import contextlib
 import io
 import re
@@ -26,6 +27,7 @@ _GARBLED = re.compile(
     "[\x80-\x9f\xa1-\xff\u0152-\u02dc\u2013-\u2122]{3,}|\N{REPLACEMENT CHARACTER}{3,}"
 )
 _ACCENTED = re.compile("[\xc0-\xff\N{REPLACEMENT CHARACTER}]")
+_ENCODING = re.compile(r"""(?:encoding|charset)\s*=\s*["']?([\w-]+)""", re.ASCII | re.IGNORECASE)
 _ITEM_TAG = re.compile(rb"<(/?)(?:item|entry)[\s>]")
 
 
@@ -94,17 +96,10 @@ def as_utf8(data: bytes, origin: str, content_type: str = "") -> bytes:
     """An XML document in UTF-8, and declared so."""
     if len(data) > limits.FEED_BYTES:
         raise InputError(f"{origin} is over the limit of {limits.FEED_BYTES:,} bytes for a feed")
-    # Servers label UTF-8 as Latin-1 by default, and other text is never valid UTF-8 by chance.
-    charset = re.search(r"charset=\S+", content_type.lower())
-    label = "charset=utf-8" if _is_utf8(data) else charset[0] if charset else ""
+    header = {"content-type": f"application/xml; charset={_encoding(data, content_type)}"}
     result: dict[str, Any] = {}
-    converted = convert_to_utf8(
-        {"content-type": f"application/xml; {label}"}, data.lstrip(), result
-    )
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=.([\w-]+)", data)
-    if result.get("bozo") and not (
-        declared and declared[1].decode().lower() == result["encoding"].lower()
-    ):
+    converted = convert_to_utf8(header, data.lstrip(), result)
+    if result.get("bozo"):  # feedparser fell back on a guess
         raise InputError(
             f"{origin} is not in the encoding that it declares (UTF-8 where it declares none),"
             " so its letters would be garbled"
@@ -112,11 +107,15 @@ def as_utf8(data: bytes, origin: str, content_type: str = "") -> bytes:
     return converted
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return "\0" not in data.decode()[:4]
-    except UnicodeDecodeError:
-        return False
+def _encoding(data: bytes, content_type: str) -> str:
+    """Servers mislabel feeds by default, so the document's own word comes before theirs."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16le" if data.startswith(codecs.BOM_UTF16_LE) else "utf-16be"
+    with contextlib.suppress(UnicodeDecodeError):
+        data.decode()  # other encodings of Persian are never valid UTF-8 by chance
+        return "utf-8"
+    named = _ENCODING.findall(f"{data[:200].decode('latin-1').partition('?>')[0]} {content_type}")
+    return next((name for name in named if name.lower() != "utf-8"), "utf-8")
 
 
 def _refuse_tricks(data: bytes, origin: str) -> None:

@@ -93,4 +93,8 @@ def _match(pattern: str) -> list[File]:
     from apache_beam.io.filesystems import FileSystems
 
     found = FileSystems.match([pattern])[0].metadata_list
-    return [File(file.path, file.size_in_bytes, file.last_updated_in_seconds) for file in found]
+    return [
+        File(file.path, file.size_in_bytes, file.last_updated_in_seconds)
+        for file in found
+        if not PurePosixPath(file.path).name.startswith(".") and not file.path.endswith("/")
+    ]

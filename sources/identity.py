@@ -10,7 +10,9 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 # /news/<number>/<headline>, where the headline is the last part and is not itself a number.
-_HEADLINE = re.compile(r"(/news/[0-9]{5,})/(?![0-9]+$)[^/]*$", re.IGNORECASE)
+# A number that reads as a day is shared by that day's articles, so there the headline counts.
+_DAY = r"(?:13[5-9]|14[0-2]|199|20[0-9])[0-9](?:0[1-9]|1[0-2])(?:[0-2][0-9]|3[01])"
+_HEADLINE = re.compile(rf"(/news/(?!{_DAY}/)[0-9]{{5,}})/(?![0-9]+$)[^/]*$", re.IGNORECASE)
 
 
 def site_of(link: str | None) -> str:

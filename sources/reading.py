@@ -4,10 +4,10 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
-from functools import partial
 from itertools import batched, groupby
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -19,7 +19,7 @@ from ..schemas.secrets import without_secrets
 from .files import open_file
 from .inputs import Input
 from .json_lines import numbered_lines
-from .records import article_from, dead_letter, parse_record
+from .records import article_from, dead_letter, decode_record, named
 from .tables import numbered_rows
 
 _GROUP = 16  # records that a worker takes at its turn
@@ -90,18 +90,15 @@ class Reader:
                 continue
             # Of two revisions in one file the later line wins, whichever worker is faster.
             fetched = one.fetched and one.fetched + timedelta(microseconds=line)
-            parse = partial(parse_record, columns=reading.columns)
             try:
                 if error:
                     raise error
-                item = (article_from if isinstance(record, dict) else parse)(
-                    record,  # pyright: ignore[reportArgumentType]
-                    zone=self._zone,
-                    source=reading.source,
-                    fetched=fetched,
-                )
+                fields = record
+                if not isinstance(fields, dict):
+                    fields = named(decode_record(fields), reading.columns)
+                item = article_from(fields, zone=self._zone, source=reading.source, fetched=fetched)
             except ArticleError as cause:
-                kept = _with_source(record, reading.source)
+                kept = _for_retry(record, reading)
                 item = dead_letter(kept, origin=origin, position=line, cause=cause)
             yield Found(item, origin, line)
 
@@ -147,10 +144,14 @@ def _host(url: str) -> str | None:
         return None
 
 
-def _with_source(record: dict[str, str] | bytes | str, source: str) -> dict[str, str] | bytes | str:
-    """The record with the source that the command gave it, so that a retry keeps its identity."""
-    if source and isinstance(record, dict):
-        return {"source": source} | record
-    if source and isinstance(record, bytes) and re.match(rb'\{\s*"', record):
-        return b'{"source": %s, %s' % (msgspec.json.encode(source), record[1:])
-    return record
+def _for_retry(
+    record: dict[str, str] | bytes | str, reading: Reading
+) -> dict[str, Any] | bytes | str:
+    """The record with what the command's flags said of it, as a retry will not have them."""
+    fields: Any = record
+    if isinstance(record, bytes) and (reading.source or reading.columns):
+        with suppress(ArticleError):
+            fields = named(decode_record(record), reading.columns)
+    if isinstance(fields, dict) and reading.source and not fields.get("source"):
+        return fields | {"source": reading.source}
+    return fields

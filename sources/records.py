@@ -43,10 +43,9 @@ def parse_record(
     zone: ZoneInfo = TEHRAN,
     source: str = "",
     fetched: datetime | None = None,
-    columns: Mapping[str, str] | None = None,
 ) -> Article:
     """One JSON line or Kafka message. The other arguments are those of `article_from`."""
-    return article_from(_decode(raw), zone=zone, source=source, fetched=fetched, columns=columns)
+    return article_from(decode_record(raw), zone=zone, source=source, fetched=fetched)
 
 
 def article_from(
@@ -55,10 +54,9 @@ def article_from(
     zone: ZoneInfo = TEHRAN,
     source: str = "",
     fetched: datetime | None = None,
-    columns: Mapping[str, str] | None = None,
 ) -> Article:
-    """`source` serves where the record has none; `columns` gives a field's name in the record."""
-    fields, extra = _sort_fields(record, columns or {})
+    """`source` serves where the record has none."""
+    fields, extra = _sort_fields(record)
     _check_depth(extra, 1)
     exported = all(name in extra for name in _ADDED[:3])
     added = {name: extra.pop(name, None) for name in _ADDED} if exported else {}
@@ -132,7 +130,7 @@ def revive(letter: DeadLetter, zone: ZoneInfo = TEHRAN) -> Article:
     return parse_record(letter.raw, zone=zone, fetched=letter.failed_at)
 
 
-def _decode(raw: bytes | str | None) -> dict[str, Any]:
+def decode_record(raw: bytes | str | None) -> dict[str, Any]:
     if not raw:
         raise ArticleError("the record is empty")
     if len(raw) > limits.RECORD_BYTES:
@@ -156,16 +154,21 @@ def _decode(raw: bytes | str | None) -> dict[str, Any]:
     return record
 
 
-def _sort_fields(
-    record: Mapping[str, Any], columns: Mapping[str, str]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    renamed = {name.strip().lower(): field for field, name in columns.items()}
+def named(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    """The record with its keys renamed; `columns` gives the key that holds each field."""
+    if not columns:
+        return record
+    keys = {key.lower(): key for key in record}
+    moves = {keys[key.lower()]: field for field, key in columns.items() if key.lower() in keys}
+    displaced = {field: f"{field}_original" for field in moves.values()}
+    return {(displaced | moves).get(key, key): value for key, value in record.items()}
+
+
+def _sort_fields(record: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     fields, extra = {}, {}
     for name, value in record.items():
         plain = str(name).strip().lower()
-        if plain in renamed:
-            fields[renamed[plain]] = value
-        elif plain in _FIELDS and plain not in fields and (name == plain or plain not in record):
+        if plain in _FIELDS and plain not in fields and (name == plain or plain not in record):
             fields[plain] = value
         else:
             extra[str(name)] = value
