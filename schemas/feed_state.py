@@ -8,6 +8,7 @@ import msgspec
 from .errors import StoreError
 
 FEEDS = "feed"  # the kind of these records
+PAGES = "page"  # the kind of the records of article pages that are still to be read
 STATE_FORMAT = 1
 
 type Health = Literal["ok", "failing", "overdue"]
@@ -16,7 +17,6 @@ type Health = Literal["ok", "failing", "overdue"]
 class FeedState(msgspec.Struct, frozen=True, kw_only=True):
     format: int = STATE_FORMAT
     url: str  # without secrets
-    title: str = ""
     etag: str | None = None
     last_modified: str | None = None
     interval: float = 0.0  # seconds; shorter than the configured one after a gap

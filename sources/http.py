@@ -61,7 +61,7 @@ class Fetcher:
         *,
         headers: Mapping[str, str] | None = None,
         trusted: bool = False,
-        on_redirect: Callable[[str], Awaitable[None]] | None = None,
+        on_redirect: Callable[[str], Awaitable[object]] | None = None,
     ) -> Response:
         """`trusted`: the user named this address, so its own host may be a private one."""
         try:

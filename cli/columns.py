@@ -1,0 +1,18 @@
+"""Rows printed in aligned columns."""
+
+import re
+from collections.abc import Sequence
+
+# A feed's or a message's text must not steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+
+
+def one_line(value: object) -> str:
+    return "-" if value is None else _CONTROL.sub(" ", str(value))
+
+
+def print_columns(rows: Sequence[Sequence[object]]) -> None:
+    cells = [[one_line(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,4 @@
+from support.broker import broker
+from support.site import site
+
+__all__ = ["broker", "site"]

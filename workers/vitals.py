@@ -1,0 +1,114 @@
+"""The worker's metrics and health, and the routes that show them."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+
+from ..schemas.errors import SettingsError
+from ..schemas.secrets import without_secrets
+from . import logs
+from .settings import listen_address
+
+# Longer than any store's time-outs and retries: a loop that is silent for so long is stuck.
+_STUCK_AFTER = 900.0
+
+
+class Vitals:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        ours: dict[str, Any] = {"namespace": "namyab", "registry": self.registry}
+        self.articles = Counter("articles", "Articles read, by outcome", ["outcome"], **ours)
+        self.batches = Histogram("batch_seconds", "Time to annotate and store a batch", **ours)
+        self.queued = Gauge("queued_articles", "Read, and not yet in a batch", **ours)
+        self.polls = Counter("feed_polls", "Polls, by outcome", ["outcome"], **ours)
+        self.gaps = Counter(
+            "feed_gaps", "Polls that shared no item with the last", ["feed"], **ours
+        )
+        self.feed_failures = Gauge("feed_failures", "Failed polls in a row", ["feed"], **ours)
+        self.feed_success = Gauge(
+            "feed_last_success_timestamp_seconds", "The last good poll", ["feed"], **ours
+        )
+        self.pages = Counter("pages", "Requests for article pages, by outcome", ["outcome"], **ours)
+        self.pending_pages = Gauge("pending_pages", "Pages still to read", **ours)
+        self.lag = Gauge("kafka_lag", "Messages not yet stored", ["topic", "partition"], **ours)
+        self.model = Gauge("model_info", "The model in use", ["version"], **ours)
+        self._waiting = Gauge("waiting", "1 while the worker waits for this", ["on"], **ours)
+        self._troubles: dict[str, str] = {}
+        self._beat = time.monotonic()
+
+    def beat(self) -> None:
+        self._beat = time.monotonic()
+
+    def waiting(self, on: str, cause: str) -> None:
+        if self._troubles.get(on) != cause:
+            logs.warn("waiting", on=on, cause=cause)
+        self._troubles[on] = cause
+        self._waiting.labels(on).set(1)
+
+    def recovered(self, on: str) -> None:
+        if self._troubles.pop(on, None):
+            logs.event("recovered", on=on)
+        self._waiting.labels(on).set(0)
+
+    def starting(self, part: str) -> None:
+        """Not ready until `recovered(part)`, and nothing to warn of."""
+        self._troubles[part] = ""
+
+    def answer(self, route: str) -> tuple[int, str, bytes]:
+        if route == "/metrics":
+            return 200, CONTENT_TYPE_LATEST, generate_latest(self.registry)
+        if route == "/healthz":
+            well = time.monotonic() - self._beat < _STUCK_AFTER
+            body: dict[str, Any] = {"alive": well}
+        elif route == "/readyz":
+            troubles = self._troubles.copy()
+            well = not troubles
+            causes = {on: without_secrets(cause) or "starting" for on, cause in troubles.items()}
+            body = {"ready": well, "waiting": causes}
+        else:
+            return 404, "text/plain", b"The routes are /metrics, /healthz and /readyz.\n"
+        return 200 if well else 503, "application/json", json.dumps(body).encode()
+
+
+@contextmanager
+def serving(vitals: Vitals, listen: str) -> Iterator[None]:
+    class Handler(BaseHTTPRequestHandler):
+        timeout = 10
+
+        def do_GET(self) -> None:
+            status, kind, body = vitals.answer(self.path.partition("?")[0])
+            self.send_response(status)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+    try:
+        server = ThreadingHTTPServer(listen_address(listen), Handler)
+    except OSError as error:
+        raise SettingsError(f"cannot listen on {listen}: {error.strerror}") from None
+    threading.Thread(target=server.serve_forever, name="routes", daemon=True).start()
+    logs.event("listening", host=server.server_address[0], port=server.server_port)
+    try:
+        yield
+    finally:
+        server.shutdown()
+        server.server_close()
