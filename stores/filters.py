@@ -11,14 +11,14 @@ from ..schemas import limits
 from ..schemas.errors import QueryError
 from ..schemas.query import Amount, Days, Percent, Query
 from ..text.folding import fold
+from ..text.numbers import parse_number
+from ..text.timestamps import parse_timestamp
 
 type When = str | date | datetime
 type KeysFor = Callable[[str, str | None], Sequence[str]]
 
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/.](\d{1,2}))?")
 _FIRST_GREGORIAN_YEAR = 1700  # earlier years are Jalali
-_NUMBER = re.compile(r"-?(\d+|\d{1,3}(,\d{3})+)([./]\d+)?(e\d{1,2})?")
-_SCALES = {"هزار": 1e3, "میلیون": 1e6, "میلیارد": 1e9, "تریلیون": 1e12}
 _CURRENCIES = {"تومان": "IRT", "toman": "IRT", "ریال": "IRR", "rial": "IRR"}
 _CURRENCIES |= {"دلار": "USD", "dollar": "USD", "یورو": "EUR", "euro": "EUR"}
 
@@ -41,6 +41,7 @@ def make_query(
     max_percent: str | float | None = None,
     mentions: str | None = None,
     min_confidence: float = 0.0,
+    corrected: bool = False,
     zone: str = "Asia/Tehran",
 ) -> Query:
     """`entities` are names, all wanted; "a|b" is either. `keys_for` is `Namer.keys_for`.
@@ -80,6 +81,7 @@ def make_query(
         amount=amount if amount != Amount() else None,
         percent=percent if percent != Percent() else None,
         mentions=_days(mentions, tz) if mentions else None,
+        corrected=corrected,
     )
 
 
@@ -104,8 +106,6 @@ def period(when: When, zone: ZoneInfo) -> tuple[datetime, datetime]:
 
 
 def _parsed_period(raw: str, zone: ZoneInfo) -> tuple[datetime, datetime]:
-    from ..text.timestamps import parse_timestamp
-
     start, precision = parse_timestamp(raw, zone)
     if precision in ("minute", "second"):
         return start, start + timedelta(seconds=60 if precision == "minute" else 1)
@@ -146,13 +146,10 @@ def _number(raw: str | float | None) -> float | None:
         return raw
     if not raw.strip():
         return None
-    digits, *scales = fold(raw).replace("%", "").split() or [""]
-    if not _NUMBER.fullmatch(digits) or any(scale not in _SCALES for scale in scales):
-        raise QueryError(f"{raw!r} is not a number such as 2500000, 2.5 or '۲.۵ میلیون'")
-    number = float(digits.replace(",", "").replace("/", "."))
-    for scale in scales:
-        number *= _SCALES[scale]
-    return number
+    number = parse_number(fold(raw).replace("%", ""))
+    if number is None:
+        raise QueryError(f"{raw!r} is not a number such as 2500000, 2.5 or «۲.۵ میلیون»")
+    return float(number)
 
 
 def _currency(raw: str | None) -> str | None:

@@ -172,7 +172,7 @@ class Store(Protocol):
         """Names with a word that starts with `prefix`, most mentioned first."""
         ...
 
-    def versions(self) -> list[VersionCount]:
+    def versions(self, query: Query = EVERYTHING) -> list[VersionCount]:
         """How many articles each pair of `model` and `naming` has, most first."""
         ...
 

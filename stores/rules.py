@@ -122,6 +122,15 @@ def restored(stored: Entry | None, dumped: Entry, now: datetime) -> Entry | None
     return _corrected(latest, dumped.article, merged)
 
 
+def mirrored(stored: Entry | None, original: Entry) -> Entry | None:
+    """For a migration's target, which only trails its source. Safe in any order, and twice."""
+    if isinstance(stored, Tombstone):
+        return None
+    if stored is None or isinstance(original, Tombstone) or original.version > stored.version:
+        return original
+    return None
+
+
 def outcome(before: Entry | None, after: Entry | None) -> Outcome:
     if after is None:
         return Outcome.UNCHANGED

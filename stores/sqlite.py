@@ -82,10 +82,11 @@ class SqliteStore(SqliteRecords, BaseStore):
             found = counted(db, "instr(completions, ?)", [f" {start}"])
         return [facet for facet in found if not types or facet.type in types][:size]
 
-    def versions(self) -> list[VersionCount]:
-        sql = "SELECT model, naming, count(*) FROM articles GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"
+    def versions(self, query: Query = EVERYTHING) -> list[VersionCount]:
         with self._file.reading() as db:
-            return [VersionCount(*row) for row in db.execute(sql)]
+            chosen = Selection(db, query)
+            sql = f"SELECT model, naming, count(*) {chosen} GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"
+            return [VersionCount(*row) for row in db.execute(sql, chosen.values)]
 
     def migrate(self, back: bool = False) -> str:
         if back:

@@ -1,0 +1,116 @@
+"""namyab search: one page of hits, with facets."""
+
+import os
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import jdatetime
+import msgspec
+
+from ..schemas.query import DEFAULT_FACETS, Hit, Results, Snippet
+from ..schemas.settings import Config, TimeSettings
+from ..stores import open_store
+from ..stores.export import published_text
+from .filter_flags import add_filter_flags, query_from
+from .store_flag import add_store_flag, store_settings
+
+# Articles are strangers' text, and a terminal obeys control characters.
+_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+_BAR = 40
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_store_flag(parser)
+    add_filter_flags(parser)
+    add = parser.add_argument
+    add("--sort", choices=("relevance", "newest", "oldest"), default="relevance")
+    add("--limit", type=int, default=10, metavar="N", help="hits on the page (default: 10)")
+    add("--after", metavar="CURSOR", help="go on from the page that gave this cursor")
+    add("--facet-size", type=int, default=10, metavar="N", help="entries a facet (default: 10)")
+    add("--timeline", action="store_true", help="also count the matches over time")
+    add("--json", action="store_true", help='print {"total", "hits", "facets", "next"}')
+
+
+def run(args: Namespace, config: Config) -> int:
+    zone = config.section("time", TimeSettings).tzinfo
+    with open_store(store_settings(args, config), create=False) as store:
+        query = query_from(args, config, store)
+        results = store.search(
+            query,
+            order=args.sort,
+            size=args.limit,
+            after=args.after,
+            facets=(*query.types, *DEFAULT_FACETS),
+            facet_size=args.facet_size,
+        )
+        days = store.timeline(query, zone.key) if args.timeline else {}
+    if args.json:
+        answer = results.to_dict() | ({"timeline": days} if args.timeline else {})
+        print(msgspec.json.encode(answer).decode())
+    else:
+        _print_results(results, zone)
+        _print_timeline(days)
+    return 0
+
+
+def _print_results(results: Results, zone: ZoneInfo) -> None:
+    print(f"{results.total:,} article{'' if results.total == 1 else 's'}")
+    for hit in results.hits:
+        _print_hit(hit, zone)
+    if any(results.facets.values()):
+        print()
+    for name, facets in results.facets.items():
+        if facets:
+            entries = (f"{_plain(facet.name) or '-'} ({facet.count:,})" for facet in facets)
+            print(f"{_plain(name):<9}{' · '.join(entries)}")
+    if results.next:
+        print(f"\nNext page: --after {results.next}", file=sys.stderr)
+
+
+def _print_hit(hit: Hit, zone: ZoneInfo) -> None:
+    article = hit.article
+    gregorian, jalali = published_text(article, zone)
+    about = (jalali, gregorian or "undated", article.source, f"id {article.id}", article.url)
+    print("\n" + _plain(" · ".join(filter(None, about))))
+    if article.title and not any(snippet.field == "title" for snippet in hit.snippets):
+        print("  " + _plain(article.title))
+    for snippet in hit.snippets:
+        before = "… " if snippet.start else ""
+        after = " …" if snippet.end < len(getattr(article, snippet.field)) else ""
+        print(f"  {before}{_marked(snippet)}{after}")
+
+
+def _marked(snippet: Snippet) -> str:
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    opening, closing = ("\x1b[1;33m", "\x1b[0m") if colour else ("[", "]")
+    pieces, at = [], 0
+    for start, end in snippet.marks:
+        pieces += [_plain(snippet.text[at:start]), opening]
+        pieces += [_plain(snippet.text[start:end]), closing]
+        at = end
+    return "".join([*pieces, _plain(snippet.text[at:])]).strip()
+
+
+def _print_timeline(days: dict[date, int]) -> None:
+    """By Jalali day, month or year: the finest that fits a screen."""
+    if not days:
+        return
+    span = (max(days) - min(days)).days
+    parts = 3 if span <= 45 else 2 if span <= 3 * 366 else 1
+    counts: Counter[str] = Counter()
+    for day, count in days.items():
+        jalali = jdatetime.date.fromgregorian(date=day)
+        counts["/".join(f"{n:02}" for n in (jalali.year, jalali.month, jalali.day)[:parts])] += (
+            count
+        )
+    print()
+    for label, count in counts.items():
+        print(f"{label} {count:>7,} {'#' * -(-_BAR * count // max(counts.values()))}")
+
+
+def _plain(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
