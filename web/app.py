@@ -1,0 +1,60 @@
+"""The API under /api, its schema, and the page."""
+
+import mimetypes
+from pathlib import Path
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from .. import __version__
+from ..schemas.errors import ArticleError, NamyabError, QueryError, StoreUnavailableError
+from . import article_routes, entity_routes, health_routes, search_routes, session_routes
+from .access import reader
+from .answers import components
+from .guard import Guard
+from .settings import ServeSettings
+from .site import Site
+
+_ROUTES = (search_routes, entity_routes, article_routes, health_routes)
+_STATUS = {QueryError: 400, ArticleError: 400, StoreUnavailableError: 503}
+
+
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        schema = super().openapi()
+        schema["components"]["schemas"] |= components()
+        return schema
+
+
+def create_app(site: Site, settings: ServeSettings) -> FastAPI:
+    # FastAPI's own pages of documentation are off: they load their scripts from another host.
+    app = _Application(
+        title="namyab",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.site, app.state.settings = site, settings
+    app.add_middleware(Guard)
+    app.add_exception_handler(NamyabError, _failed)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.include_router(session_routes.router, prefix="/api")
+    for module in _ROUTES:
+        app.include_router(module.router, prefix="/api", dependencies=[Depends(reader)])
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+async def _failed(_: Request, error: Exception) -> JSONResponse:
+    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
+    return JSONResponse({"detail": str(error)}, status)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+    return JSONResponse({"detail": "; ".join(faults)}, 400)

@@ -1,0 +1,88 @@
+"""Searching, counting and exporting."""
+
+from itertools import batched, chain, islice
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Response
+from fastapi import Query as Parameter
+from fastapi.responses import StreamingResponse
+from msgspec import defstruct
+from msgspec.structs import replace
+
+from ..schemas import limits
+from ..schemas.query import DEFAULT_FACETS, Facet, Order, Snippet
+from ..stores.export import export_lines
+from ..text.calendars import Calendar
+from .answers import answer, article_shape, documented
+from .corpus import corpus_lines
+from .filters import Filters
+from .merged_facets import merged
+from .site import CurrentSite
+from .timeline import Timeline, Unit, roll_up
+
+router = APIRouter(tags=["search"])
+
+_Hit = article_shape("Hit", uid=str, score=float, snippets=list[Snippet])
+_RESULTS = {"total": int, "hits": list[_Hit], "facets": dict[str, list[Facet]], "next": str | None}
+_MEDIA = {"jsonl": "application/x-ndjson", "csv": "text/csv", "conll": "text/plain"}
+
+
+@router.get("/search", responses=documented(defstruct("Results", _RESULTS.items())))
+def search(
+    site: CurrentSite,
+    filters: Filters,
+    order: Order = "relevance",
+    size: Annotated[int, Parameter(ge=0, le=limits.PAGE_SIZE)] = 10,
+    after: Annotated[str, Parameter(description="The `next` of the page before")] = "",
+    facet: Annotated[
+        tuple[str, ...],
+        Parameter(max_length=20, description="An entity type, `type`, `source` or `category`"),
+    ] = DEFAULT_FACETS,
+    facet_size: Annotated[int, Parameter(ge=1, le=100)] = 10,
+) -> Response:
+    """One page of matching articles, and facets that count all of them."""
+    namer = site.namer()
+    query = filters.query(site, namer)
+    wanted = [name for name in facet if name]
+    results = site.store.search(
+        query, order=order, size=size, after=after or None, facets=wanted, facet_size=facet_size
+    )
+    facets = {
+        name: merged(found, query, site.store, namer) for name, found in results.facets.items()
+    }
+    return answer(replace(results, facets=facets).to_dict())
+
+
+@router.get("/timeline", responses=documented(Timeline))
+def timeline(
+    site: CurrentSite,
+    filters: Filters,
+    unit: Annotated[Unit | None, Parameter(description="Default: what fits a chart")] = None,
+    calendar: Literal["jalali", "gregorian"] = "jalali",
+) -> Response:
+    """How many articles match, over time."""
+    counts = site.store.timeline(filters.query(site, site.namer()), site.zone.key)
+    return answer(roll_up(counts, unit, Calendar(calendar)))
+
+
+@router.get(
+    "/export",
+    response_class=Response,
+    responses={200: {"content": {media: {} for media in _MEDIA.values()}}},
+)
+def export(
+    site: CurrentSite, filters: Filters, format: Literal["jsonl", "csv", "conll"] = "jsonl"
+) -> Response:
+    """Every match. `corrected=true&format=conll` gives a corpus for `namyab train`."""
+    found = site.store.scan(filters.query(site, site.namer()))
+    first = list(islice(found, 1))  # now, while a store that is down can still be an error
+    articles = (stored.article for stored in chain(first, found))
+    if format == "conll":
+        lines = corpus_lines(articles)
+    else:
+        lines = export_lines(articles, format, site.zone.key)
+    return StreamingResponse(
+        map("".join, batched(lines, 100)),
+        media_type=f"{_MEDIA[format]}; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="namyab.{format}"'},
+    )

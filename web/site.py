@@ -1,0 +1,45 @@
+"""What the routes work with: the store, the namer and the tagger."""
+
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from fastapi import Depends, Request
+
+from ..models.merges import MERGES
+from ..models.naming import Namer
+from ..schemas import Entity
+from ..stores import Store
+
+type Recognize = Callable[[Sequence[str]], list[list[Entity]]]
+
+
+class Site:
+    def __init__(
+        self, store: Store, namer: Namer, zone: str, load_tagger: Callable[[], Recognize]
+    ) -> None:
+        self.store = store
+        self.zone = ZoneInfo(zone)
+        self._namer = namer
+        self._load_tagger = load_tagger
+        self._recognize: Recognize | None = None
+        self._tagging = Lock()
+
+    def namer(self) -> Namer:
+        """With the merges of this moment, which another server may have made."""
+        self._namer = self._namer.with_merges(self.store.records(MERGES))
+        return self._namer
+
+    def recognize(self, text: str) -> list[Entity]:
+        """One text at a time, so that tagging cannot take every core from the searches."""
+        with self._tagging:
+            self._recognize = self._recognize or self._load_tagger()
+            return self._recognize([text])[0]
+
+
+async def _site(request: Request) -> Site:
+    return request.app.state.site
+
+
+CurrentSite = Annotated[Site, Depends(_site)]

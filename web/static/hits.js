@@ -1,0 +1,60 @@
+// A list of articles that a search found.
+
+import { linkTo } from "./address.js";
+import { h } from "./dom.js";
+import { moment } from "./format.js";
+import { t } from "./language.js";
+import { entityLink, withSpans } from "./marked-text.js";
+
+const NAMED = ["PER", "ORG", "LOC"];
+
+function shortened(text, length) {
+  const letters = Array.from(text.trim());
+  if (letters.length <= length) return text.trim();
+  return `${letters.slice(0, length).join("").replace(/\s+\S*$/, "")}…`;
+}
+
+export function headline(article) {
+  const opening = (article.summary || article.body).trim().replace(/\s+/g, " ");
+  return article.title || shortened(opening, 80) || t("untitled");
+}
+
+export function byline(article, ...more) {
+  const date = article.published
+    ? h("time", { datetime: article.published }, moment(article.published, article.published_precision))
+    : t("undated");
+  const parts = [article.source && h("bdi", {}, article.source), date, article.category && h("bdi", {}, article.category), ...more];
+  return h("p", { class: "byline" }, parts.filter(Boolean).map((part) => h("span", {}, part)));
+}
+
+function highlighted({ text, marks }) {
+  const spans = marks.map(([start, end]) => ({ start, end }));
+  return withSpans(text, spans, (words) => h("mark", {}, words));
+}
+
+// One entity for each key, the most mentioned first.
+export function byKey(entities) {
+  const found = new Map();
+  for (const entity of entities) {
+    found.set(entity.key, { ...entity, count: (found.get(entity.key)?.count ?? 0) + 1 });
+  }
+  return [...found.values()].sort((a, b) => b.count - a.count);
+}
+
+function hitItem(hit) {
+  const title = hit.snippets.find((s) => s.field === "title" && s.text === hit.title);
+  const passages = hit.snippets.filter((snippet) => snippet.field !== "title").slice(0, 2);
+  const passage = (s) => [s.start > 0 && "… ", highlighted(s), " "];
+  const names = byKey(hit.entities.filter((entity) => NAMED.includes(entity.type))).slice(0, 6);
+  return h("li", { class: "hit" },
+    h("h3", { dir: "auto" },
+      h("a", { href: linkTo("article", { uid: hit.uid }) }, title ? highlighted(title) : headline(hit))),
+    byline(hit),
+    h("p", { class: "snippet", dir: "auto" },
+      passages.length ? passages.map(passage) : shortened(hit.summary || hit.body, 240)),
+    names.length > 0 && h("p", { class: "names", dir: "rtl" }, names.map((e) => entityLink(e.name, e))));
+}
+
+export function hitList(hits) {
+  return h("ol", { class: "hits" }, hits.map(hitItem));
+}
