@@ -24,7 +24,7 @@ def to_document(uid: str, entry: Entry) -> bytes:
     for entity, fields in zip(article.entities, document["entities"], strict=True):
         if found := measure(entity):
             fields.update(found._asdict())
-    labels = entity_labels(article)
+    title, labels = spaced(article.title), entity_labels(article)
     facets: dict[str, list[str]] = {}
     for kind, key, _ in labels:
         facets.setdefault(kind, []).append(key)
@@ -35,10 +35,7 @@ def to_document(uid: str, entry: Entry) -> bytes:
         "time": time_of(article),
         "corrected": bool(entry.corrections),
         "history": history,
-        "words": {
-            "title": spaced(article.title),
-            "text": [spaced(article.summary), spaced(article.body)],
-        },
+        "words": {"title": title, "text": [title, spaced(article.summary), spaced(article.body)]},
         "types": sorted({entity.type for entity in article.entities}),
         "keys": [key for _, key, _ in labels],
         "facets": facets,

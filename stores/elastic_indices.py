@@ -1,6 +1,7 @@
 """Makes and finds the versioned indices behind a store's two aliases."""
 
 import json
+import time
 from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
@@ -43,8 +44,11 @@ def ensure_index(server: Server, alias: str, holds: Holds, settings: StoreSettin
     if found := find_index(server, alias, holds):
         return found
     create_index(server, index_name(alias, 1), holds, settings, alias=alias)
-    if found := find_index(server, alias, holds):
-        return found
+    # Another process may be making it at this moment.
+    for _ in range(50):
+        if found := find_index(server, alias, holds):
+            return found
+        time.sleep(0.1)
     raise StoreError(f"{server.name}: {index_name(alias, 1)} exists, but its alias {alias} is gone")
 
 

@@ -38,7 +38,8 @@ def to_clause(query: Query, *more: Clause) -> Clause:
         current = _all({"term": {"model": stale.model}}, {"term": {"naming": stale.naming}})
         unwanted += [current, {"terms": {"model": stale.spare}}]
     wanted = [_any(map(_phrase, group)) for group in phrases.wanted]
-    return {"bool": {"must": wanted, "filter": filters, "must_not": unwanted}}
+    in_title = [_phrase(phrase, "title") for group in phrases.wanted for phrase in group]
+    return {"bool": {"must": wanted, "should": in_title, "filter": filters, "must_not": unwanted}}
 
 
 def labels_of(keys: Sequence[str]) -> str:
@@ -63,9 +64,8 @@ def _measure(wanted: Bounds) -> Clause:
     )
 
 
-def _phrase(phrase: Phrase) -> Clause:
-    fields = ["words.title^3", "words.text"]
-    return {"multi_match": {"query": " ".join(phrase), "type": "phrase", "fields": fields}}
+def _phrase(phrase: Phrase, field: str = "text") -> Clause:
+    return {"match_phrase": {f"words.{field}": " ".join(phrase)}}
 
 
 def _nested(clause: Clause) -> Clause:

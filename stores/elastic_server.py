@@ -5,6 +5,7 @@ import re
 import ssl
 import time
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlencode, urlsplit
 
@@ -17,6 +18,7 @@ from .settings import StoreSettings
 
 DEFAULT_INDEX = "namyab"
 _INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
+_IDS_AT_ONCE = 1000
 _BULK_BYTES = 5 * 2**20
 _PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6)  # before each new try of the items that a busy server refused
 _PASSING_STATUSES = (408, 429)
@@ -90,16 +92,7 @@ class Server:
 
     def get(self, index: str, ids: Sequence[str]) -> list[dict[str, Any]]:
         """Real-time reads. Each answer has `found`."""
-        answers = []
-        for start in range(0, len(ids), 1000):
-            body = {"ids": list(ids[start : start + 1000])}
-            answers += self.call("POST", f"/{index}/_mget", body)["docs"]
-        for answer in answers:
-            if "error" in answer:  # which must not pass for "not found"
-                reply = Reply(503, answer)
-                refused = reply.error in ("index_not_found_exception", "security_exception")
-                raise self.failure(Reply(400, answer) if refused else reply)
-        return answers
+        return [answer for some in batched(ids, _IDS_AT_ONCE) for answer in self._get(index, some)]
 
     def refresh(self, index: str) -> bool:
         """False if this user may not ask for one; the index refreshes itself every second."""
@@ -162,6 +155,20 @@ class Server:
         if not reply.error and reply.status != 403:
             return StoreError(f"{self.name} does not answer as a search server: {reply.cause}")
         return StoreError(f"{self.name} refused the request: {reply.cause}")
+
+    def _get(self, index: str, ids: Sequence[str]) -> list[dict[str, Any]]:
+        pauses = iter(_PAUSES)
+        while True:
+            answers = self.call("POST", f"/{index}/_mget", {"ids": ids})["docs"]
+            failed = next((Reply(503, answer) for answer in answers if "error" in answer), None)
+            if not failed:
+                return answers
+            if failed.error in ("index_not_found_exception", "security_exception"):
+                raise self.failure(failed._replace(status=400))
+            # A shard is starting or moving. That must not pass for "not found".
+            if not (pause := next(pauses, 0)):
+                raise self.failure(failed)
+            time.sleep(pause)
 
     def _send(self, lines: Sequence[bytes]) -> list[Reply]:
         wanted = "items.*.status,items.*.error"

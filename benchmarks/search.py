@@ -1,0 +1,154 @@
+"""How long a search with facets takes, and what a write into SQLite costs.
+
+    python benchmarks/search.py news.db
+    python benchmarks/search.py news.db --server http://127.0.0.1:9200/bench --copies 10
+
+news.db is a store that `namyab ingest` has filled. The server's index is filled with copies of its
+articles unless it has them already, and is left in place.
+"""
+
+import argparse
+import os
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from itertools import batched
+from pathlib import Path
+
+import httpx
+from msgspec.structs import replace
+from tqdm import tqdm
+
+from namyab.schemas import Article
+from namyab.stores import Amount, Outcome, Query, Store, StoreSettings, open_store
+from namyab.stores.labels import NAME_TYPES
+from namyab.stores.rules import time_of
+from namyab.stores.words import words
+
+TARGET_MS = 300
+
+
+def draw_queries(articles: list[Article], each: int, seed: int) -> list[tuple[str, Query]]:
+    """Words and names are drawn from running text, so common ones come as often as they are."""
+    chance = random.Random(seed)
+    usable = [a for a in articles if len(a.body) > 80 and len(_keys(a)) > 1]
+
+    def run_of(article: Article, length: int) -> str:
+        long = [word for word in words(article.body) if len(word) > 2 or length > 1]
+        start = chance.randrange(max(1, len(long) - length))
+        return " ".join(long[start : start + length])
+
+    def key(article: Article) -> tuple[str]:
+        return (chance.choice(_keys(article)),)
+
+    def since(article: Article) -> dict:
+        return {"since": time_of(article) - timedelta(days=90), "until": time_of(article)}
+
+    kinds: dict[str, Callable[[Article], Query]] = {
+        "everything": lambda a: Query(),
+        "a word": lambda a: Query(text=run_of(a, 1)),
+        "two words": lambda a: Query(text=f"{run_of(a, 1)} {run_of(a, 1)}"),
+        "a phrase": lambda a: Query(text=f'"{run_of(a, 3)}"'),
+        "an entity": lambda a: Query(entities=(key(a),)),
+        "two entities": lambda a: Query(entities=(key(a), key(a))),
+        "entity, source, months": lambda a: Query(
+            entities=(key(a),), sources=(a.source,), **since(a)
+        ),
+        "word, not entity": lambda a: Query(text=run_of(a, 1), without=key(a)),
+        "months": lambda a: Query(**since(a)),
+        "an amount": lambda a: Query(amount=Amount(10.0 ** chance.randint(3, 12), None, "IRT")),
+    }
+    queries = [
+        (kind, make(chance.choice(usable))) for kind, make in kinds.items() for _ in range(each)
+    ]
+    chance.shuffle(queries)
+    return queries
+
+
+def _keys(article: Article) -> list[str]:
+    return [entity.key for entity in article.entities if entity.type in NAME_TYPES]
+
+
+def measure(store: Store, articles: list[Article], each: int, forget: Callable[[], object]) -> None:
+    for _, query in draw_queries(articles, each // 2, seed=0):  # warms the server's compiler
+        store.search(query)
+    full: dict[str, list[float]] = {}
+    bare: dict[str, list[float]] = {}
+    matches: dict[str, list[int]] = {}
+    for kind, query in draw_queries(articles, each, seed=1):
+        for times, options in ((full, {}), (bare, {"facets": ()})):
+            forget()
+            began = time.perf_counter()
+            total = store.search(query, **options).total
+            for name in (kind, "all"):
+                times.setdefault(name, []).append(1000 * (time.perf_counter() - began))
+                matches.setdefault(name, []).append(total)
+    print(f"\n{store.name}: {store.count():,} articles; load average {os.getloadavg()[0]:.1f}")
+    print(f"{'query':<24}{'matches':>9}{'p50 ms':>8}{'p95 ms':>8}{'p95, no facets':>16}")
+    for kind in sorted(full, key=lambda kind: (kind == "all", kind)):
+        print(
+            f"{kind:<24}{statistics.median(matches[kind]):>9,.0f}"
+            f"{statistics.median(full[kind]):>8.0f}{_p95(full[kind]):>8.0f}{_p95(bare[kind]):>16.0f}"
+        )
+    print(f"p95 is {_p95(full['all']) / TARGET_MS:.2f} of the {TARGET_MS} ms aimed at", flush=True)
+
+
+def _p95(times: list[float]) -> float:
+    return statistics.quantiles(times, n=20, method="inclusive")[-1]
+
+
+def measure_writes(articles: list[Article]) -> None:
+    count = sum(len(f"{a.title} {a.summary} {a.body}".split()) for a in articles)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "writes.db")
+        with open_store(path) as store:
+            began, cpu = time.perf_counter(), time.process_time()
+            for batch in batched(articles, 500):
+                store.write(batch)
+            wall, cpu = time.perf_counter() - began, time.process_time() - cpu
+        print(
+            f"Writing {count:,} words into SQLite: {1e6 * cpu / count:.2f} µs of CPU and "
+            f"{1e6 * wall / count:.2f} µs in all for each; "
+            f"{path.stat().st_size / len(articles):,.0f} bytes an article"
+        )
+
+
+def fill(store: Store, articles: list[Article], copies: int) -> None:
+    if store.count() == copies * len(articles):
+        return
+    began = time.perf_counter()
+    copied = (replace(a, id=f"{a.id}#{n}") for n in range(copies) for a in articles)
+    for batch in batched(tqdm(copied, total=copies * len(articles), mininterval=5), 1000):
+        if refused := [r for r in store.write(batch) if r.outcome is Outcome.REJECTED]:
+            raise SystemExit(refused[0].cause)
+    store.refresh()
+    print(
+        f"Filled at {copies * len(articles) / (time.perf_counter() - began):,.0f} articles a second"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("store", help="a SQLite store with the news in it")
+    parser.add_argument("--server", metavar="URL", help="measure this index instead")
+    parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--each", type=int, default=30, help="queries of each of the ten kinds")
+    args = parser.parse_args()
+    with open_store(args.store, create=False) as source:
+        articles = [stored.article for stored in source.scan()]
+        if not args.server:
+            measure_writes(articles)
+            measure(source, articles, args.each, lambda: None)
+            return
+    with open_store(StoreSettings(args.server, timeout=300)) as store, httpx.Client() as client:
+        fill(store, articles, args.copies)
+        # Or a repeated query would be answered from the server's cache of whole answers.
+        clear = f"{args.server}/_cache/clear?request=true"
+        measure(store, articles, args.each, lambda: client.post(clear).raise_for_status())
+
+
+if __name__ == "__main__":
+    main()
