@@ -94,7 +94,7 @@ class Step(beam.DoFn):
         super().__init__()
         self.job = job
 
-    @property
+    # Not properties: Beam reads every attribute of a DoFn when it builds the pipeline.
     def recognizer(self) -> Recognizer:
         job = self.job
         if job.id in _lent:
@@ -102,7 +102,6 @@ class Step(beam.DoFn):
         with _opening:
             return job.tagger.load()
 
-    @property
     def store(self) -> Store:
         job = self.job
         if store := _lent.get(job.id, (None,))[0]:

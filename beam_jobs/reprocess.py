@@ -100,7 +100,7 @@ class Scan(Step):
             nonlocal scan
             # Inclusive of the last moment, which others may share: to redo some is harmless.
             rest = replace(query, until=moment + timedelta(milliseconds=1)) if moment else query
-            going, scan = scan or self.store.scan(rest, part=share.part, parts=share.parts), None
+            going, scan = scan or self.store().scan(rest, part=share.part, parts=share.parts), None
             stored = next(going, None)
             scan = going
             return stored
@@ -119,7 +119,7 @@ class Choose(Step):
 
     def process(self, work: Work) -> Iterator[Work]:
         if work.entries:
-            newer = self.job.patiently(newer_than, self.store, self.recognizer)
+            newer = self.job.patiently(newer_than, self.store(), self.recognizer())
             for entry in work.entries:
                 if newer.made(entry.article) and not self._order.force:
                     entry.state = State.SPARED
@@ -136,7 +136,7 @@ class Rename(Step):
             assert entry.stored
             if entry.state == State.RENAMED or entry.stored.corrections:
                 try:
-                    entry.item = renamed(self.recognizer, entry.article, entry.stored)
+                    entry.item = renamed(self.recognizer(), entry.article, entry.stored)
                 except Exception as error:
                     entry.fail("rename", repr(error))
         yield work

@@ -18,7 +18,7 @@ class SkipUnchanged(Step):
     def process(self, work: Work) -> Iterator[Work]:
         if entries := work.having(State.TO_TAG):
             articles = [entry.article for entry in entries]
-            needed = self.job.patiently(self.store.needs_write, articles)
+            needed = self.job.patiently(self.store().needs_write, articles)
             for entry, wanted in zip(entries, needed, strict=True):
                 if not wanted:
                     entry.state = State.UNCHANGED
@@ -35,9 +35,9 @@ class Write(Step):
     def process(self, work: Work) -> Iterator[Work]:
         yield from self._confirmed()
         if work.last:
-            yield self._save(self.store, work)
+            yield self._save(self.store(), work)
         else:
-            self._open = self._writer.submit(self._save, self.store, work)
+            self._open = self._writer.submit(self._save, self.store(), work)
 
     def finish_bundle(self) -> Iterator[WindowedValue]:
         with self._writer:

@@ -31,7 +31,7 @@ class RunStage(Step):
         self._number = number
 
     def process(self, work: Work) -> Iterator[Work]:
-        run_stage(self.recognizer, work, self._number)
+        run_stage(self.recognizer(), work, self._number)
         yield work
 
 

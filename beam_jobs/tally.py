@@ -28,6 +28,8 @@ class Tally:
     problems: list[str] = field(default_factory=list)
     articles: Counter[str] = field(default_factory=Counter)  # by entity key, of those written
     names: dict[str, tuple[str, str]] = field(default_factory=dict)  # key to type and name
+    unread_dates: int = 0
+    unread_date: tuple[str, str] | None = None  # the first one's place and text
     progress: int = 0
     parts_done: int = 0
 
@@ -39,12 +41,17 @@ class Tally:
         self.counts.update(entry.state.value for entry in work.entries)
         for entry in work.having(State.FAILED)[: _EXAMPLES - len(self.failures)]:
             assert isinstance(entry.item, DeadLetter)
-            place = entry.origin if entry.position is None else f"{entry.origin}:{entry.position}"
-            self.failures.append(f"{place}: {entry.item.cause}")
+            self.failures.append(f"{entry.place}: {entry.item.cause}")
         for entry in work.having(State.CREATED, State.UPDATED):
             named = {e.key: (e.type, e.name) for e in entry.article.entities if e.type in _NAMED}
             self.articles.update(named.keys())
             self.names.update(named)
+            if entry.article.published_raw and not entry.article.published:
+                self.unread_dates += 1
+                self.unread_date = self.unread_date or (
+                    entry.place,
+                    entry.article.published_raw[:100],
+                )
         if len(self.names) > 2 * _NAMES_HELD:  # rare names go, so that memory stays flat
             self.articles = Counter(dict(self.articles.most_common(_NAMES_HELD)))
             self.names = {key: self.names[key] for key in self.articles}
@@ -58,6 +65,8 @@ class Tally:
         self.problems = list(dict.fromkeys(self.problems + other.problems))
         self.articles.update(other.articles)
         self.names |= other.names
+        self.unread_dates += other.unread_dates
+        self.unread_date = self.unread_date or other.unread_date
         self.progress += other.progress
         self.parts_done += other.parts_done
 
@@ -89,7 +98,7 @@ class Count(Step):
         tally.add(work)
         if work.last or time.monotonic() - self._saved > _SAVE_EVERY:
             record = {f"{self.job.id}/{work.part:09}": tally.to_record()}
-            self.job.patiently(self.store.put_records, _KIND, record)
+            self.job.patiently(self.store().put_records, _KIND, record)
             self._saved = time.monotonic()
         if work.last:
             del self._tallies[work.part]

@@ -44,6 +44,10 @@ class Entry:
         return self.item
 
     @property
+    def place(self) -> str:
+        return self.origin if self.position is None else f"{self.origin}:{self.position}"
+
+    @property
     def chars(self) -> int:
         item = self.item
         if isinstance(item, DeadLetter):

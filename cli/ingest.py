@@ -5,9 +5,11 @@ import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 from ..schemas.errors import InputError, SettingsError
 from ..schemas.settings import Config
+from ..text.timestamps import parse_timestamp
 from .columns import one_line, print_columns
 from .runner_flags import add_runner_flags, progress_bar
 from .store_flag import add_store_flag, store_settings
@@ -79,6 +81,12 @@ def run(args: Namespace, config: Config) -> int:
         raise InputError(one_line(tally.problems[-1]))
     for trouble in (*tally.problems, *tally.failures):
         _warn(trouble)
+    if tally.unread_date:
+        place, raw = tally.unread_date
+        try:
+            parse_timestamp(raw, ZoneInfo(launcher.job.tagger.zone))
+        except ValueError as error:
+            _warn(f"{place}: {error} (articles stored without a date: {tally.unread_dates:,})")
     if tally.counts["failed"]:
         _warn("`namyab failed list` shows every dead letter")
     _summarise(tally, store.name, time.monotonic() - began, args.json)
@@ -127,6 +135,7 @@ def _summarise(tally: "Tally", store: str, seconds: float, as_json: bool) -> Non
             "updated": updated,
             "unchanged": unchanged,
             "failed": failed,
+            "unreadable_dates": tally.unread_dates,
             "unreadable_sources": tally.problems,
             "seconds": round(seconds, 2),
             "top": [dict(zip(("type", "name", "articles"), row, strict=True)) for row in top],

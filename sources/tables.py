@@ -63,7 +63,7 @@ def numbered_rows(
 
 
 def _cell(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n").strip()
 
 
 class _Lines:

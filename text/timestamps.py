@@ -53,6 +53,8 @@ _FILLER = re.compile(
 )
 _ISO = re.compile(r"(?:19|2[01])\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\S*", re.ASCII)
 _EPOCH = re.compile(r"(?P<seconds>[1-9]\d{8,9}(?:\.\d+)?)|(?P<milliseconds>1\d{12})")
+_SERIAL = re.compile(r"[3-5]\d{4}(?:\.\d+)?")  # a spreadsheet's count of days
+_SERIAL_START = datetime(1899, 12, 30)
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)?)?(?![\d:])")
 
 
@@ -80,6 +82,9 @@ def _read(raw: str, zone: ZoneInfo) -> tuple[datetime, Precision]:
     if epoch := _EPOCH.fullmatch(text):
         seconds = float(epoch["seconds"] or int(epoch["milliseconds"]) / 1000)
         return datetime.fromtimestamp(seconds, UTC), "second"
+    if _SERIAL.fullmatch(text):
+        moment = _SERIAL_START + timedelta(seconds=round(float(text) * 86_400))
+        return moment, "second" if "." in text else "day"
     text = _COMPACT.sub(_spell_out, text)
     clock = _CLOCK.search(text)
     if clock:
