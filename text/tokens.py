@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .folding import ZWNJ, fold
 from .hazm_tables import SUFFIXES
 from .normalising import BREAK, Ints, Normalised, extend_over_marks, normalise
 from .wordlists import read_words
@@ -214,3 +215,8 @@ def _shorten(bounds: Ints, words: list[str], ids: Ints) -> Ints:
             start += half + (int(pauses[-1]) + 1 if len(pauses) else len(window))
             cuts.append(start)
     return np.union1d(bounds, cuts)
+
+
+def pieces_of(text: str) -> list[str]:
+    """The folded pieces of a short text, before any are joined."""
+    return _PIECE.findall(fold(text.replace(ZWNJ, " ")))

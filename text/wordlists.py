@@ -7,15 +7,18 @@ from ..schemas.errors import SettingsError
 from .folding import squeeze
 
 
-def read_entries(path: Path) -> Iterator[tuple[int, str]]:
-    """The entries of a file, with their line numbers."""
+def read_text(path: Path) -> str:
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    for number, line in enumerate(lines, 1):
+
+
+def read_entries(path: Path) -> Iterator[tuple[int, str]]:
+    """The entries of a file, with their line numbers."""
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         if (entry := line.strip()) and not entry.startswith("#"):
             yield number, entry
 

@@ -1,0 +1,127 @@
+"""A trained model on disk: a folder of data files under a manifest. It holds no pickle."""
+
+import hashlib
+import io
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..schemas.errors import BundleError
+from .crf import Crf, CrfWeights
+from .lexicon import Lexicon, WordTable
+
+FORMAT = 1
+KIND = "hybrid"
+MANIFEST = "manifest.json"
+SHIPPED = Path(__file__).with_name("bundles") / "fa"
+FILES = (
+    "lexicon.json",
+    "vectors.npz",
+    "patterns.txt",
+    "gazetteer.json",
+    "pos.npz",
+    "chunks.npz",
+    "crf.npz",
+    "words.onnx",
+    "bilstm.onnx",
+    "tables.npz",
+    "weights.npz",
+)
+
+
+class _Header(msgspec.Struct):
+    format: int
+    kind: str
+
+
+class Manifest(_Header):
+    language: str
+    trained_at: datetime
+    types: tuple[str, ...]
+    labels: tuple[str, ...]
+    postprocess: tuple[str, ...]  # the rules that are on
+    # For each stage that can decide spans: slope and shift, from its log-odds to the true ones.
+    calibration: dict[str, tuple[float, float]]
+    checksums: dict[str, str]
+    data: dict[str, Any]
+    settings: dict[str, Any]
+
+
+class Bundle:
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+        self.manifest = manifest
+        self.files = files
+
+    @classmethod
+    def read(cls, folder: Path) -> "Bundle":
+        try:
+            text = (folder / MANIFEST).read_bytes()
+            header = msgspec.json.decode(text, type=_Header)
+            if header.format > FORMAT or header.kind != KIND:
+                raise BundleError(
+                    f"{folder} is a {header.kind} bundle of format {header.format}, from a newer"
+                    f" namyab; this one reads {KIND} bundles up to format {FORMAT}"
+                )
+            manifest = msgspec.json.decode(text, type=Manifest)
+            files = {name: (folder / name).read_bytes() for name in FILES}
+        except OSError as error:
+            raise BundleError(
+                f"{folder} is no whole bundle: {error.filename}: {error.strerror}"
+            ) from None
+        except msgspec.DecodeError as error:
+            raise BundleError(f"{folder / MANIFEST} is damaged: {error}") from None
+        for name, checksum in checksums(files).items():
+            if checksum != manifest.checksums.get(name):
+                raise BundleError(f"{folder / name} is damaged: its checksum is not the manifest's")
+        return cls(manifest, files)
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
+        manifest = msgspec.json.format(msgspec.json.encode(self.manifest))
+        (folder / MANIFEST).write_bytes(manifest + b"\n")
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        return unpack_arrays(self.files[name])
+
+    def lexicon(self) -> Lexicon:
+        return unpack_lexicon(self.files)
+
+    def crf(self, name: str, lexicon: Lexicon) -> Crf:
+        return Crf(CrfWeights.from_arrays(self.arrays(name)), lexicon)
+
+    def gazetteer(self) -> dict[str, str]:
+        return msgspec.json.decode(self.files["gazetteer.json"], type=dict[str, str])
+
+
+def checksums(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+def pack_arrays(arrays: Mapping[str, Any], *, compress: bool = True) -> bytes:
+    buffer = io.BytesIO()
+    (np.savez_compressed if compress else np.savez)(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def unpack_arrays(content: bytes) -> dict[str, np.ndarray]:
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def pack_lexicon(lexicon: Lexicon) -> dict[str, bytes]:
+    arrays = {"vectors": lexicon.vectors, "clusters": lexicon.clusters}
+    return {
+        "lexicon.json": msgspec.json.encode(lexicon.table),
+        "vectors.npz": pack_arrays(arrays, compress=False),
+    }
+
+
+def unpack_lexicon(files: Mapping[str, bytes]) -> Lexicon:
+    table = msgspec.json.decode(files["lexicon.json"], type=WordTable)
+    return Lexicon(table, **unpack_arrays(files["vectors.npz"]))

@@ -1,0 +1,150 @@
+"""The one list of stages. `Recognizer` runs it, and Beam wraps each stage in a DoFn."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..schemas import Article, Entity, limits
+from ..schemas.article import TEXT_FIELDS
+from ..schemas.errors import ArticleError
+from ..text.normalising import Ints, Normalised, extend_over_marks, normalise
+from ..text.tokens import EMOJI, LINK, Tokens
+from .labels import BARRED, Span
+from .postprocessing import Context, postprocess
+from .viterbi import Steps, best_path, span_probabilities
+
+if TYPE_CHECKING:
+    from .recognizer import Recognizer
+
+CHUNK_INSIDE = 2  # the chunker's labels are those of one type, NP
+_NEVER_NAMES = frozenset((LINK, EMOJI))
+
+
+class Batch:
+    """Articles on their way through the stages. After the last, `articles` are annotated."""
+
+    normalised: Normalised
+    tokens: Tokens
+
+    def __init__(self, articles: Sequence[Article]) -> None:
+        self.articles = list(articles)
+        self.places = [
+            (number, field)
+            for number, article in enumerate(self.articles)
+            for field in TEXT_FIELDS
+            if getattr(article, field)
+        ]
+        self.texts: list[str] = [getattr(self.articles[n], field) for n, field in self.places]
+        self.columns: dict[str, Ints] = {}
+        self.spans: list[Span] = []
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps(self.tokens.bounds)
+
+
+class Stage(NamedTuple):
+    name: str
+    run: Callable[["Recognizer", Batch], None]
+
+
+def _normalise(_: "Recognizer", batch: Batch) -> None:
+    if (longest := max(map(len, batch.texts), default=0)) > limits.ARTICLE_CHARS:
+        raise ArticleError(
+            f"a text has {longest:,} characters; the limit is {limits.ARTICLE_CHARS:,}"
+        )
+    batch.normalised = normalise(batch.texts)
+
+
+def _tokenise(model: "Recognizer", batch: Batch) -> None:
+    batch.tokens = model.tokeniser.cut(batch.normalised)
+    del batch.normalised
+
+
+def _rules(model: "Recognizer", batch: Batch) -> None:
+    if model.is_on("rules") and len(batch.tokens):
+        batch.columns |= model.rules.columns(batch.tokens, model.labels)
+        if model.decider == "rules":
+            spans = model.labels.decode(batch.columns["rule"], batch.tokens.sentence_starts())
+            confidence = float(model.calibrate(np.array(0.5)))
+            batch.spans = [span._replace(confidence=confidence) for span in spans]
+
+
+def _crf(model: "Recognizer", batch: Batch) -> None:
+    if model.is_on("crf") and len(batch.tokens):
+        tokens, columns = batch.tokens, batch.columns
+        columns["pos"] = model.pos.tag(tokens, batch.steps, columns)
+        columns["chunk"] = model.chunker.tag(tokens, batch.steps, columns)
+        nothing = dict.fromkeys(("rule", "partial"), np.zeros(len(tokens), np.intp))
+        scores = model.crf.scores(tokens, nothing | columns)
+        if model.decider == "crf":
+            _decide(model, batch, scores, model.crf.weights.transitions)
+        else:
+            columns["crf"] = best_path(batch.steps, scores, model.crf.weights.transitions)
+
+
+def _bilstm(model: "Recognizer", batch: Batch) -> None:
+    if model.is_on("bilstm") and len(batch.tokens):
+        scores = model.bilstm.scores(batch.tokens, batch.columns)
+        _decide(model, batch, scores, model.bilstm.transitions)
+
+
+def _decide(model: "Recognizer", batch: Batch, scores: np.ndarray, transitions: np.ndarray) -> None:
+    scores[batch.tokens.among(_NEVER_NAMES), 1:] = BARRED
+    tags = best_path(batch.steps, scores, transitions)
+    first = batch.tokens.sentence_starts()
+    edges = model.labels.edges(tags, first)
+    shares = span_probabilities(batch.steps, scores, transitions, tags, edges, first)
+    batch.spans = model.labels.spans(tags, *edges, model.calibrate(shares))
+
+
+def _postprocess(model: "Recognizer", batch: Batch) -> None:
+    if model.postprocessing and batch.spans:
+        context = context_of(batch.tokens, batch.columns.get("chunk"))
+        batch.spans = postprocess(batch.spans, context, model.postprocessing)
+    if len(batch.tokens):
+        batch.spans = model.overrides.apply(batch.spans, batch.tokens)
+
+
+def context_of(tokens: Tokens, chunks: Ints | None) -> Context:
+    in_phrase = np.zeros(len(tokens), bool) if chunks is None else chunks == CHUNK_INSIDE
+    return Context(tokens.forms(), tokens.sentence_starts().tolist(), in_phrase.tolist())
+
+
+def _values(model: "Recognizer", batch: Batch) -> None:
+    found: list[list[Entity]] = [[] for _ in batch.articles]
+    if batch.spans:
+        firsts, lasts, types, confidences = zip(*batch.spans, strict=True)
+        owners = batch.tokens.texts.take(firsts).tolist()
+        starts = batch.tokens.starts.take(firsts).tolist()
+        ends = batch.tokens.ends.take(np.array(lasts) - 1).tolist()
+        for owner, start, end, type, sure in zip(
+            owners, starts, ends, types, confidences, strict=True
+        ):
+            text, (article, field) = batch.texts[owner], batch.places[owner]
+            end = extend_over_marks(text, end)
+            found[article].append(Entity(type, text[start:end], field, start, end, sure))
+    naming = model.namer.version if model.is_on("values") else None
+    batch.articles = [
+        replace(
+            article,
+            entities=tuple(model.namer.name(entities, article.published) if naming else entities),
+            model=model.version,
+            naming=naming,
+        )
+        for article, entities in zip(batch.articles, found, strict=True)
+    ]
+
+
+STAGES = (
+    Stage("normalise", _normalise),
+    Stage("tokenise", _tokenise),
+    Stage("rules", _rules),
+    Stage("crf", _crf),
+    Stage("bilstm", _bilstm),
+    Stage("postprocess", _postprocess),
+    Stage("values", _values),
+)

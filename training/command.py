@@ -1,0 +1,28 @@
+"""`namyab train`, once its flags are read."""
+
+from pathlib import Path
+
+import torch
+
+from ..models.bundle import Bundle
+from ..schemas.errors import SettingsError
+from .checkpoints import Checkpoints
+from .dataset import load_dataset
+from .recipe import Recipe
+from .run import Run, groundwork
+
+
+def train_bundle(recipe: Recipe, folder: Path, work: Path, threads: int) -> Bundle:
+    """`folder` is what the recipe's paths are relative to; `work` takes the checkpoints."""
+    if not recipe.corpora:
+        raise SettingsError("there is nothing to learn from: give --corpus, or a recipe")
+    torch.set_num_threads(threads)
+    dataset, checkpoints = load_dataset(recipe.corpora, folder), Checkpoints(work)
+    files = groundwork(recipe, folder, [gold.text for gold in dataset.train], checkpoints)
+    run = Run(recipe, folder, dataset, files, checkpoints)
+    network = run.network(recipe.network)
+    if recipe.teacher:
+        from .distilling import distil  # here, as only this needs transformers
+
+        network = distil(run, network, recipe.teacher)
+    return run.bundle(network)

@@ -1,0 +1,133 @@
+"""Trains the network, and runs it in torch."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from ..models.bilstm import spell
+from ..models.crf import Columns
+from ..models.lexicon import Lexicon, shape
+from ..text.normalising import Ints
+from ..text.tokens import Tokens
+from .network import Network
+
+
+class Examples:
+    """Sentences as the network reads them.
+
+    `conventions`, for each sentence: 1 from the main corpus, -1 from another, 0 model-labelled.
+    """
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        columns: Columns,
+        tags: Ints,
+        conventions: np.ndarray,
+        lexicon: Lexicon,
+    ) -> None:
+        shapes = list(map(shape, tokens.words))
+        self.tokens, self.columns, self.tags = tokens, columns, tags
+        self.conventions = conventions.astype(np.float32)
+        self.rows, self.letters = lexicon.rows(shapes), spell(shapes)
+
+    def batches(self, sentences: Ints, size: int) -> Iterator["Lesson"]:
+        """Each of one length, so that nothing is padded or masked."""
+        lengths = np.diff(self.tokens.bounds)[sentences]
+        for length in np.unique(lengths).tolist():
+            alike = sentences[lengths == length]
+            for group in np.array_split(alike, min(len(alike), -(-len(alike) * length // size))):
+                yield Lesson(self, group, length)
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    examples: Examples
+    sentences: Ints
+    length: int
+
+    def places(self) -> Ints:
+        return self.examples.tokens.bounds[self.sentences] + np.arange(self.length)[:, None]
+
+    def scores(self, network: Network) -> torch.Tensor:
+        own, at = self.examples, self.places()
+        words, ids = np.unique(own.tokens.ids[at], return_inverse=True)
+        encoded = network.encode(torch.tensor(own.rows[words]), torch.tensor(own.letters[words]))
+        columns = {name: torch.tensor(own.columns[name][at]).long() for name in network.columns}
+        inputs = torch.nn.functional.embedding(torch.tensor(ids), encoded)
+        return network(inputs, columns, torch.tensor(own.conventions[self.sentences]))
+
+
+type Epoch = Sequence[tuple[Examples, Ints]]  # sentences to learn from, mixed
+
+
+def fit(
+    network: Network,
+    epochs: Sequence[Epoch],
+    seed: int,
+    checkpoint: Path | None = None,
+    report: Callable[[], str] = str,
+) -> None:
+    """One cycle of AdamW over all epochs. The checkpoint is written after each."""
+    recipe, random = network.recipe, np.random.default_rng(seed)
+    plan = []
+    for epoch in epochs:
+        lessons = [
+            lesson
+            for examples, sentences in epoch
+            for lesson in examples.batches(random.permutation(sentences), recipe.batch_tokens)
+        ]
+        plan.append([lessons[at] for at in random.permutation(len(lessons))])
+    weights = list(network.parameters())
+    optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.99), weight_decay=0.03, fused=True)
+    done, total = 0, sum(map(len, plan))
+    if checkpoint and checkpoint.exists():
+        state = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+        done = state["epochs"]
+    step = sum(map(len, plan[:done]))
+    torch.set_flush_denormal(True)
+    for number, lessons in enumerate(plan[done:], done + 1):
+        torch.manual_seed(seed * 1000 + number)
+        network.train()
+        for lesson in tqdm(
+            lessons, f"network, pass {number}/{len(plan)}", mininterval=5, leave=False
+        ):
+            step += 1
+            rate = min(step / (0.08 * total), (total + 1 - step) / (0.92 * total), 1)
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * rate
+            with torch.autocast("cpu", enabled=recipe.bfloat16):
+                scores = lesson.scores(network)
+            tags = torch.tensor(lesson.examples.tags[lesson.places()]).long()
+            (network.loss(scores, tags) / 32).backward()
+            torch.nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
+            optimiser.step()
+            optimiser.zero_grad()
+        network.eval()
+        if checkpoint:
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            torch.save(state | {"epochs": number}, checkpoint.with_suffix(".partial"))
+            checkpoint.with_suffix(".partial").replace(checkpoint)
+        if line := report():
+            tqdm.write(f"pass {number}: {line}", sys.stderr)
+    torch.set_flush_denormal(False)
+    network.eval()
+
+
+@torch.no_grad()
+def predict(network: Network, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """Scores [token, label], and the transitions to decode them with."""
+    network.eval()
+    opening, transitions = (part.numpy() for part in network.chain())
+    bounds = examples.tokens.bounds
+    scores = np.empty((bounds[-1], len(opening)), np.float32)
+    for lesson in examples.batches(np.arange(len(bounds) - 1), 4000):
+        scores[lesson.places()] = lesson.scores(network).numpy()
+    scores[bounds[:-1]] += opening
+    return scores, transitions

@@ -1,0 +1,82 @@
+"""What a training run learns from, and how: read from a TOML file."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from ..schemas.errors import SettingsError
+from ..schemas.settings import Section
+
+PRESETS = Path(__file__).with_name("data")
+
+
+class Corpus(Section, frozen=True):
+    path: str
+    split: str | None = None  # a file of "part<tab>document" lines
+    part: str = "train"
+    dev_part: str | None = None
+    hold_out: float = 0.0  # the share of documents that join the dev set
+    # The corpus whose conventions win: it is learned once more at the end.
+    main: bool = False
+    skip_bad_lines: bool = False
+
+
+class NetworkRecipe(Section, frozen=True):
+    hidden: int = 128
+    layers: int = 2
+    word_width: int = 120
+    embedding: int = 48
+    char_filters: int = 64
+    char_lstm: bool = False  # read letters as Lample et al. do; such a network cannot be exported
+    vectors: bool = True
+    clusters: bool = True
+    crf_label: bool = True
+    rule_labels: bool = True
+    convention: float = 1.0  # from 1, label as the main corpus does, to -1, as the others do
+    bfloat16: bool = False  # much faster on processors that have it, and slower on others
+    dropout: float = 0.35
+    word_dropout: float = 0.15
+    epochs: int = 8
+    learning_rate: float = 0.004
+    batch_tokens: int = 1000
+
+
+class TeacherRecipe(Section, frozen=True):
+    model: str = "FacebookAI/xlm-roberta-base"
+    layers: int = 9
+    tokens: int = 2_000_000  # of news, for the teacher to label
+    weight: float = 0.6  # of the teacher's scores against the first network's
+    passes: int = 3  # of the second network over that news
+    dropout: float = 0.2  # of the second network, which has more to learn from
+
+
+class Recipe(Section, frozen=True):
+    """Paths are relative to the data folder."""
+
+    corpora: tuple[Corpus, ...] = ()
+    news: tuple[str, ...] = ()
+    treebanks: tuple[str, ...] = ()
+    base: str | None = None  # a bundle to take vectors, clusters and taggers from
+    fine_tune: bool = False  # start from the base bundle's network too
+    seed: int = 1
+    folds: int = 4
+    vector_width: int = 100
+    vector_epochs: int = 8
+    clusters: int = 1500
+    crf_passes: int = 8
+    network: NetworkRecipe = NetworkRecipe()
+    teacher: TeacherRecipe | None = None
+
+
+def read_recipe(name: str) -> Recipe:
+    """A TOML file, or the name of a preset."""
+    preset = PRESETS / f"{name}.toml"
+    path = preset if preset.is_file() else Path(name)
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Recipe)
+    except OSError as error:
+        presets = ", ".join(sorted(file.stem for file in PRESETS.glob("*.toml")))
+        raise SettingsError(f"{path}: {error.strerror}; the presets are {presets}") from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise SettingsError(f"{path}: {error}") from None
