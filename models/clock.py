@@ -24,9 +24,11 @@ def time_value(text: str, today: date | None) -> dict[str, Any] | None:
     if after.symbols == "<" and clock[0].endswith("P"):  # «ساعت ۱۱ شب گذشته»
         rest = Phrase("R", (-1,))
     parts = [phrase.cut(*clock.span(group)) for group in (1, 2) if clock[group]]
-    times = [_time(part, phrase) for part in parts]
-    if None in times:
+    times = [time for part in parts if (time := _time(part, phrase))]
+    if len(times) < len(parts):
         return None
+    if times[0] > times[-1] >= "12:00":  # in «۸ تا ۴ عصر», only the end is in the evening
+        times[0] = _time(parts[0], parts[0]) or times[0]
     value = dict(zip(("time", "time_end"), times, strict=False))
     span = date_span(rest, today)
     return value | {"date": span[0].isoformat()} if span and span[0] == span[1] else value

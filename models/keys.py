@@ -56,6 +56,8 @@ def core_of(type: str, text: str) -> Core:
 def _bounds(parts: list[str], roles: dict[str, str]) -> tuple[int, int]:
     """What is left of a name without the marker words before and after it."""
     first, last = 0, len(parts)
+    if "".join(parts) in roles:
+        return first, last
     if last > 1 and roles.get(parts[-1]) == "after":
         last -= 1
     if last > 2 and roles.get(parts[-1]) == "after-two":

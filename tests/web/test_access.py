@@ -1,0 +1,99 @@
+import re
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from namyab.cli import main
+
+READ, EDIT = "a-token-for-reading", "a-token-for-editing"
+MERGE = {"key": "PER:بنوریزاد", "into": "PER:بهرامنوری"}
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def test_every_route_but_the_session_needs_a_token_and_every_edit_the_editors(connect):
+    api = connect(read_token=READ, edit_token=EDIT)
+    paths = api.get("/openapi.json").json()["paths"]
+    routes = [(method, path) for path in paths if path != "/api/session" for method in paths[path]]
+    assert len(routes) > 10
+    for method, path in routes:
+        statuses = [
+            api.request(method, path, headers=headers).status_code
+            for headers in ({}, bearer("wrong"), bearer(READ), bearer(EDIT))
+        ]
+        edits = method != "get" and path != "/api/tag"
+        assert statuses[:2] == [401, 401], path
+        assert (statuses[2] == 403) == edits, path
+        assert statuses[3] not in (401, 403), path
+
+
+@pytest.mark.parametrize(
+    ("settings", "role"),
+    [
+        ({}, "editor"),
+        ({"edit_token": EDIT}, "reader"),
+        ({"read_token": READ}, "none"),
+        ({"edit_token": EDIT, "host": "news.example"}, "none"),
+    ],
+)
+def test_what_a_caller_without_a_token_may_do(connect, settings, role):
+    assert connect(**settings).get("/api/session").json()["role"] == role
+
+
+def test_a_cookie_stands_for_the_token_without_holding_it(connect):
+    api = connect(read_token=READ)
+    assert api.post("/api/session", json={"token": "گذرواژه"}).status_code == 401
+    cookie = api.post("/api/session", json={"token": READ}).headers["set-cookie"]
+    assert READ not in cookie and "HttpOnly" in cookie and "SameSite=strict" in cookie
+    assert api.get("/api/search").status_code == 200
+    api.delete("/api/session")
+    assert api.get("/api/search").status_code == 401
+
+
+def test_another_sites_page_can_neither_read_nor_edit(connect):
+    api = connect()
+    assert api.get("/api/search", headers={"Host": "other.example"}).status_code == 403
+    for headers in ({"Origin": "http://other.example"}, {"Sec-Fetch-Site": "same-site"}):
+        assert api.post("/api/merges", json=MERGE, headers=headers).status_code == 403
+    assert api.get("/api/merges").json() == {"merges": []}
+    own = {"Origin": str(api.base_url).rstrip("/")}
+    assert api.post("/api/merges", json=MERGE, headers=own).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("flags", "variables", "message"),
+    [
+        (["--host", "news.example"], {}, "NAMYAB_SERVE_READ_TOKEN"),
+        ([], {"READ_TOKEN": "short"}, "at least 12"),
+        ([], {"READ_TOKEN": READ, "EDIT_TOKEN": READ}, "must differ"),
+        (["--store", "missing.db"], {}, "missing.db"),
+    ],
+)
+def test_serve_refuses_to_start(flags, variables, message, monkeypatch, capsys):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"NAMYAB_SERVE_{name}", value)
+    assert main(["serve", *flags]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_port_in_use_is_one_line(newsroom, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["serve", "--store", "news.db", "--port", str(taken.getsockname()[1])]) == 2
+    assert "cannot listen" in capsys.readouterr().err
+
+
+def test_the_command_serves_the_page_on_loopback(newsroom):
+    command = [sys.executable, "-m", "namyab", "serve", "--store", "news.db", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
+            page = httpx.get(address, trust_env=False, timeout=60)
+        finally:
+            server.terminate()
+    assert 'dir="rtl"' in page.text
+    assert "default-src 'none'" in page.headers["content-security-policy"]
