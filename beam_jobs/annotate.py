@@ -5,11 +5,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import apache_beam as beam
+from apache_beam.pvalue import PValue
 
 from ..schemas import Article, DeadLetter
 from ..schemas.errors import ArticleError
 from ..schemas.settings import ModelSettings, NamingSettings
-from ..sources.records import article_from, dead_letter, parse_record
+from ..sources.records import article_from, dead_letter, decode_record
 from .job import Job, Tagger
 from .tagging import Tag
 from .work import BATCH_ARTICLES, Entry, Work, in_batches
@@ -32,7 +33,7 @@ class Annotate(beam.PTransform):
         super().__init__()
         self._job = Job(tagger=Tagger(model or ModelSettings(), naming or NamingSettings(), zone))
 
-    def expand(self, input_or_inputs: beam.PCollection) -> beam.PCollection:
+    def expand(self, input_or_inputs: PValue) -> PValue:
         return (
             input_or_inputs
             | "parse" >> beam.Map(_parse, self._job.tagger.zone)
@@ -44,17 +45,14 @@ class Annotate(beam.PTransform):
 
 
 def _parse(element: Any, zone: str) -> Entry:
+    if isinstance(element, Article | DeadLetter):
+        return Entry(element, _ORIGIN)
+    raw = element if isinstance(element, Mapping | str | bytes) else repr(element)
     try:
-        if isinstance(element, Mapping):
-            element = article_from(element, zone=ZoneInfo(zone))
-        elif isinstance(element, str | bytes):
-            element = parse_record(element, zone=ZoneInfo(zone))
-        elif not isinstance(element, Article | DeadLetter):
-            kind, element = type(element).__name__, repr(element)
-            raise ArticleError(f"expected a dict, a JSON line or an Article, not {kind}")
+        record = raw if isinstance(raw, Mapping) else decode_record(raw)
+        return Entry(article_from(record, zone=ZoneInfo(zone)), _ORIGIN)
     except ArticleError as error:
-        element = dead_letter(element, origin=_ORIGIN, cause=error)
-    return Entry(element, _ORIGIN)
+        return Entry(dead_letter(raw, origin=_ORIGIN, cause=error), _ORIGIN)
 
 
 def _batch(entries: list[Entry]) -> Iterator[Work]:

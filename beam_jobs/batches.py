@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.transforms.environments import EmbeddedPythonEnvironment
 
 from ..models import Recognizer
@@ -90,7 +90,8 @@ def _compiled(_thread: int) -> tuple[Job, Any, Any]:
         | annotate_and_store(job)
         | "hand back" >> beam.ParDo(_HandBack(job))
     )
-    graph = pipeline.to_runner_api(default_environment=EmbeddedPythonEnvironment.default())
+    in_process = EmbeddedPythonEnvironment.default()  # pyright: ignore[reportFunctionMemberAccess]
+    graph = pipeline.to_runner_api(default_environment=in_process)
     return job, graph, pipeline.options
 
 

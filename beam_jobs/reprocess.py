@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import batched, takewhile
+from itertools import batched
 from typing import Annotated, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from ..models import Recognizer
 from ..schemas import Article
+from ..schemas.errors import StoreUnavailableError
 from ..schemas.settings import Section
 from ..stores import Query, Stale, Store, StoredArticle, apply_corrections
 from ..stores.paging import SLOTS
@@ -87,23 +88,29 @@ class Scan(Step):
 
     def process(self, element: tuple[int, Slice]) -> Iterator[Work]:
         number, share = element
-        in_time = takewhile(lambda _: time.time() < self._deadline, self._articles(share))
-        entries = (Entry(s.article, f"reprocess:{s.article.uid}", stored=s) for s in in_time)
+        entries = (
+            Entry(stored.article, f"reprocess:{stored.article.uid}", stored=stored)
+            for stored in self._articles(share)
+        )
         yield from in_batches(entries, number)
 
     def _articles(self, share: Slice) -> Iterator[StoredArticle]:
         """The slice, taken up where it stood if the store goes away for a while."""
-        query, scan = share.query, None
+        scan: Iterator[StoredArticle] | None = None
         moment: datetime | None = None
 
         def step() -> StoredArticle | None:
             nonlocal scan
-            # Inclusive of the last moment, which others may share: to redo some is harmless.
-            rest = replace(query, until=moment + timedelta(milliseconds=1)) if moment else query
-            going, scan = scan or self.store().scan(rest, part=share.part, parts=share.parts), None
-            stored = next(going, None)
-            scan = going
-            return stored
+            if scan is None:
+                # With the last moment itself, which others may share: to redo some is harmless.
+                until = moment + timedelta(milliseconds=1) if moment else share.query.until
+                rest = replace(share.query, until=until)
+                scan = self.store().scan(rest, part=share.part, parts=share.parts)
+            try:
+                return next(scan, None)
+            except StoreUnavailableError:
+                scan = None
+                raise
 
         while time.time() < self._deadline and (stored := self.job.patiently(step)):
             moment = stored.article.published or stored.article.first_seen

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -76,11 +77,11 @@ def _parse(flags: Sequence[str]) -> argparse.Namespace:
                 f"{name} would be shown to everyone who can see the job;"
                 " set secrets in the workers' environment"
             )
-    parser = argparse.ArgumentParser(
+    parser: Any = argparse.ArgumentParser(
         add_help=False, allow_abbrev=False, conflict_handler="resolve", exit_on_error=False
     )
     # As Beam does: options that defer their values need this method of its own parser.
-    parser.add_value_provider_argument = parser.add_argument  # pyright: ignore[reportAttributeAccessIssue]
+    parser.add_value_provider_argument = parser.add_argument
     for options in PipelineOptions.__subclasses__():
         options._add_argparse_args(parser)
     try:

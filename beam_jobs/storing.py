@@ -39,7 +39,7 @@ class Write(Step):
         else:
             self._open = self._writer.submit(self._save, self.store(), work)
 
-    def finish_bundle(self) -> Iterator[WindowedValue]:
+    def finish_bundle(self) -> Iterator[WindowedValue]:  # pyright: ignore[reportIncompatibleMethodOverride]
         with self._writer:
             yield from map(GlobalWindows.windowed_value, self._confirmed())
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import apache_beam as beam
+from apache_beam.pvalue import PValue
 
 from ..models import Recognizer
 from ..models.stages import STAGES, Batch
@@ -18,7 +19,7 @@ class Tag(beam.PTransform):
         super().__init__()
         self._job = job
 
-    def expand(self, input_or_inputs: beam.PCollection) -> beam.PCollection:
+    def expand(self, input_or_inputs: PValue) -> PValue:
         batches = input_or_inputs
         for number, stage in enumerate(STAGES):
             batches = batches | stage.name >> beam.ParDo(RunStage(self._job, number))

@@ -8,7 +8,7 @@ from itertools import batched, takewhile
 from typing import Any
 
 from ..schemas import DeadLetter
-from ..stores import Store
+from ..stores import Record, Store
 from .job import Job, Step
 from .work import State, Work
 
@@ -82,8 +82,9 @@ class Tally:
 
     @classmethod
     def from_record(cls, value: dict[str, Any]) -> "Tally":
-        fields = {name: value[name] for name in vars(cls())}
-        return cls(**fields | {name: Counter(value[name]) for name in ("counts", "articles")})
+        tally = cls(**{name: value[name] for name in vars(cls())})
+        tally.counts, tally.articles = Counter(tally.counts), Counter(tally.articles)
+        return tally
 
 
 class Count(Step):
@@ -117,6 +118,6 @@ def forget(store: Store, job: Job) -> None:
         store.remove_records(_KIND, ids)
 
 
-def _spent(records: Iterable[Any], job: Job) -> Iterator[str]:
+def _spent(records: Iterable[Record], job: Job) -> Iterator[str]:
     long_ago = time.time() - _ABANDONED_AFTER
     return (r.id for r in records if r.id.startswith(job.id) or r.value.get("saved", 0) < long_ago)

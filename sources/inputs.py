@@ -57,7 +57,9 @@ def find_inputs(locations: Sequence[str]) -> tuple[list[Input], list[str]]:
             inputs[location] = Input(location=location, kind="url", size=_FEED_BYTES)
             continue
         files, single = list_files(location)
-        kinds = [_KINDS.get(suffix_of(f.path)) or (_by_start(f) if single else None) for f in files]
+        kinds: list[Kind | None] = [
+            _KINDS.get(suffix_of(f.path)) or (_by_start(f) if single else None) for f in files
+        ]
         if not any(kinds):
             raise InputError(f"{location} {'is not' if single else 'holds no'} {_EXPECTED}")
         for (path, size, modified), kind in zip(files, kinds, strict=True):
