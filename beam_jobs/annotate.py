@@ -5,7 +5,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import apache_beam as beam
-from apache_beam.pvalue import PValue
 
 from ..schemas import Article, DeadLetter
 from ..schemas.errors import ArticleError
@@ -33,7 +32,7 @@ class Annotate(beam.PTransform):
         super().__init__()
         self._job = Job(tagger=Tagger(model or ModelSettings(), naming or NamingSettings(), zone))
 
-    def expand(self, input_or_inputs: PValue) -> PValue:
+    def expand(self, input_or_inputs: Any) -> Any:
         return (
             input_or_inputs
             | "parse" >> beam.Map(_parse, self._job.tagger.zone)

@@ -4,6 +4,7 @@ import functools
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import apache_beam as beam
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
@@ -27,7 +28,7 @@ class Result(NamedTuple):
 
 _given: dict[str, list[Entry]] = {}
 _done: dict[str, list[Work]] = {}
-_introduced: set[tuple[str, str, str]] = set()
+_introduced: WeakKeyDictionary[Store, tuple[str, str]] = WeakKeyDictionary()
 
 
 def run_batch(
@@ -57,9 +58,9 @@ def run_works(
 ) -> list[Work]:
     if not items:
         return []
-    if (meeting := (store.name, *versions_of(recognizer))) not in _introduced:
+    if _introduced.get(store) != versions_of(recognizer):
         introduce(store, recognizer)
-        _introduced.add(meeting)
+        _introduced[store] = versions_of(recognizer)
     job, pipeline, options = _compiled(threading.get_ident())
     places = places or [_place(item) for item in items]
     _given[job.id] = [Entry(item, *place) for item, place in zip(items, places, strict=True)]

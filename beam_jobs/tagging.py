@@ -1,9 +1,9 @@
 """The tagger's stages, each a named step."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import PValue
 
 from ..models import Recognizer
 from ..models.stages import STAGES, Batch
@@ -19,7 +19,7 @@ class Tag(beam.PTransform):
         super().__init__()
         self._job = job
 
-    def expand(self, input_or_inputs: PValue) -> PValue:
+    def expand(self, input_or_inputs: Any) -> Any:
         batches = input_or_inputs
         for number, stage in enumerate(STAGES):
             batches = batches | stage.name >> beam.ParDo(RunStage(self._job, number))

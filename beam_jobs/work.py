@@ -10,7 +10,7 @@ from ..sources.records import dead_letter
 from ..stores import StoredArticle
 
 # Enough tokens for the tagger's best speed; few enough that a killed run loses a second's work.
-BATCH_CHARS = 200_000
+BATCH_CHARS = 250_000
 BATCH_ARTICLES = 1_000
 
 

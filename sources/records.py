@@ -107,7 +107,8 @@ def dead_letter(
     """A dead letter that `revive` can read. The same input gives the same id."""
     if isinstance(failed, Article):
         blank = dict.fromkeys(("fetched", "first_seen", "model", "naming", "story"))
-        failed = msgspec.structs.replace(failed, entities=(), **blank).to_dict()
+        fields = msgspec.structs.replace(failed, entities=(), extra={}, **blank).to_dict()
+        failed = failed.extra | fields  # apart, as what made it fail may be that they are no JSON
     if isinstance(failed, Mapping):
         failed = json.dumps(dict(failed), ensure_ascii=False, default=str, skipkeys=True)
     elif failed and len(failed) > limits.RECORD_BYTES:
