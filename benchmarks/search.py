@@ -20,7 +20,6 @@ from pathlib import Path
 
 import httpx
 from msgspec.structs import replace
-from tqdm import tqdm
 
 from namyab.schemas import Article
 from namyab.stores import Amount, Outcome, Query, Store, StoreSettings, open_store
@@ -117,17 +116,14 @@ def measure_writes(articles: list[Article]) -> None:
 
 
 def fill(store: Store, articles: list[Article], copies: int) -> None:
-    if store.count() == copies * len(articles):
-        return
-    began = time.perf_counter()
-    copied = (replace(a, id=f"{a.id}#{n}") for n in range(copies) for a in articles)
-    for batch in batched(tqdm(copied, total=copies * len(articles), mininterval=5), 1000):
-        if refused := [r for r in store.write(batch) if r.outcome is Outcome.REJECTED]:
-            raise SystemExit(refused[0].cause)
-    store.refresh()
-    print(
-        f"Filled at {copies * len(articles) / (time.perf_counter() - began):,.0f} articles a second"
-    )
+    for n in range(store.count() // len(articles), copies):
+        began = time.perf_counter()
+        for batch in batched((replace(a, id=f"{a.id}#{n}") for a in articles), 1000):
+            if refused := [r for r in store.write(batch) if r.outcome is Outcome.REJECTED]:
+                raise SystemExit(refused[0].cause)
+        store.refresh()
+        rate = len(articles) / (time.perf_counter() - began)
+        print(f"Copy {n + 1} of {copies}: {rate:,.0f} articles a second", flush=True)
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """namyab search: one page of hits, with facets."""
 
 import os
-import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -15,11 +14,10 @@ from ..schemas.query import DEFAULT_FACETS, Hit, Results, Snippet
 from ..schemas.settings import Config, TimeSettings
 from ..stores import open_store
 from ..stores.export import published_text
+from .columns import one_line
 from .filter_flags import add_filter_flags, query_from
 from .store_flag import add_store_flag, store_settings
 
-# Articles are strangers' text, and a terminal obeys control characters.
-_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 _BAR = 40
 
 
@@ -65,8 +63,8 @@ def _print_results(results: Results, zone: ZoneInfo) -> None:
         print()
     for name, facets in results.facets.items():
         if facets:
-            entries = (f"{_plain(facet.name) or '-'} ({facet.count:,})" for facet in facets)
-            print(f"{_plain(name):<9}{' · '.join(entries)}")
+            entries = (f"{one_line(facet.name) or '-'} ({facet.count:,})" for facet in facets)
+            print(f"{one_line(name):<9}{' · '.join(entries)}")
     if results.next:
         print(f"\nNext page: --after {results.next}", file=sys.stderr)
 
@@ -75,9 +73,9 @@ def _print_hit(hit: Hit, zone: ZoneInfo) -> None:
     article = hit.article
     gregorian, jalali = published_text(article, zone)
     about = (jalali, gregorian or "undated", article.source, f"id {article.id}", article.url)
-    print("\n" + _plain(" · ".join(filter(None, about))))
+    print("\n" + one_line(" · ".join(filter(None, about))))
     if article.title and not any(snippet.field == "title" for snippet in hit.snippets):
-        print("  " + _plain(article.title))
+        print("  " + one_line(article.title))
     for snippet in hit.snippets:
         before = "… " if snippet.start else ""
         after = " …" if snippet.end < len(getattr(article, snippet.field)) else ""
@@ -89,10 +87,10 @@ def _marked(snippet: Snippet) -> str:
     opening, closing = ("\x1b[1;33m", "\x1b[0m") if colour else ("[", "]")
     pieces, at = [], 0
     for start, end in snippet.marks:
-        pieces += [_plain(snippet.text[at:start]), opening]
-        pieces += [_plain(snippet.text[start:end]), closing]
+        pieces += [one_line(snippet.text[at:start]), opening]
+        pieces += [one_line(snippet.text[start:end]), closing]
         at = end
-    return "".join([*pieces, _plain(snippet.text[at:])]).strip()
+    return "".join([*pieces, one_line(snippet.text[at:])]).strip()
 
 
 def _print_timeline(days: dict[date, int]) -> None:
@@ -110,7 +108,3 @@ def _print_timeline(days: dict[date, int]) -> None:
     print()
     for label, count in counts.items():
         print(f"{label} {count:>7,} {'#' * -(-_BAR * count // max(counts.values()))}")
-
-
-def _plain(text: str) -> str:
-    return _CONTROLS.sub(" ", text)

@@ -15,4 +15,4 @@ def add_store_flag(parser: ArgumentParser) -> None:
 
 
 def store_settings(args: Namespace, config: Config) -> StoreSettings:
-    return config.section("store", StoreSettings, url=args.store)
+    return StoreSettings.read(config, args.store)

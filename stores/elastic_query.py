@@ -11,6 +11,8 @@ from .rules import milliseconds
 
 type Clause = dict[str, Any]
 
+_TITLE_BONUS = 2.0
+
 
 def to_clause(query: Query, *more: Clause) -> Clause:
     phrases = parse(query.text)
@@ -38,7 +40,7 @@ def to_clause(query: Query, *more: Clause) -> Clause:
         current = _all({"term": {"model": stale.model}}, {"term": {"naming": stale.naming}})
         unwanted += [current, {"terms": {"model": stale.spare}}]
     wanted = [_any(map(_phrase, group)) for group in phrases.wanted]
-    in_title = [_phrase(phrase, "title") for group in phrases.wanted for phrase in group]
+    in_title = list(map(_in_title, phrases.wanted))
     return {"bool": {"must": wanted, "should": in_title, "filter": filters, "must_not": unwanted}}
 
 
@@ -66,6 +68,12 @@ def _measure(wanted: Bounds) -> Clause:
 
 def _phrase(phrase: Phrase, field: str = "text") -> Clause:
     return {"match_phrase": {f"words.{field}": " ".join(phrase)}}
+
+
+def _in_title(group: Sequence[Phrase]) -> Clause:
+    # A fixed bonus: where few articles have a title, that field's own statistics mislead.
+    found = _any(_phrase(phrase, "title") for phrase in group)
+    return {"constant_score": {"filter": found, "boost": _TITLE_BONUS}}
 
 
 def _nested(clause: Clause) -> Clause:

@@ -8,10 +8,11 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from ..schemas.settings import Section
+from ..schemas.settings import Config, Section
 
 # Up to the last @, as people paste passwords with / or @ in them unescaped.
 _LOGIN = re.compile(r"(?<=://)(.*)@", re.DOTALL)
+_URL_VARIABLES = ("NAMYAB_STORE", "NAMYAB_STORE_URL")
 
 
 class StoreSettings(Section, frozen=True):
@@ -27,6 +28,15 @@ class StoreSettings(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.timeout <= 0 or self.shards < 1 or (self.replicas or 0) < 0:
             raise ValueError("timeout and shards must be above 0, and replicas at least 0")
+
+    @classmethod
+    def read(cls, config: Config, flag: str | None = None) -> Self:
+        """A SQLite path in namyab.toml is relative to that file, as every other path there is."""
+        settings = config.section("store", cls, url=flag)
+        given_here = flag is not None or any(map(os.environ.get, _URL_VARIABLES))
+        if given_here or settings.is_server or config.path.parent == Path():
+            return settings
+        return replace(settings, url=str(config.path.parent / Path(settings.url).expanduser()))
 
     @property
     def is_server(self) -> bool:

@@ -1,5 +1,6 @@
 """Opens a SQLite file, lends out its connections, and turns its errors into ours."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from .formats import check_format
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"nmyb")
 _PASSING = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")
+_HOST_AND_PORT = re.compile(r"\w:\d+(/|$)")
 _PRAGMAS = """
     PRAGMA page_size = 8192;
     PRAGMA synchronous = FULL;
@@ -100,9 +102,8 @@ class SqliteFile:
                 raise StoreError(f"{self.name!r} is a folder; a store is a file, such as news.db")
             if self._path.exists():
                 return
-            host, colon, _ = self.name.partition(":")
-            if colon and (not host or len(host) > 1):
-                raise StoreError(f"{self.name}: a server's address starts with http:// or https://")
+            if self.name == ":memory:" or _HOST_AND_PORT.search(self.name):
+                raise StoreError("a store is a file, or a URL that starts with http:// or https://")
             if not create:
                 raise StoreError(f"{self.name}: there is no such store; `namyab ingest` makes one")
             self._path.parent.mkdir(parents=True, exist_ok=True)
