@@ -29,7 +29,7 @@ def time_value(text: str, today: date | None) -> dict[str, Any] | None:
         return None
     if times[0] > times[-1] >= "12:00":  # in «۸ تا ۴ عصر», only the end is in the evening
         times[0] = _time(parts[0], parts[0]) or times[0]
-    value = dict(zip(("time", "time_end"), times, strict=False))
+    value: dict[str, Any] = dict(zip(("time", "time_end"), times, strict=False))
     span = date_span(rest, today)
     return value | {"date": span[0].isoformat()} if span and span[0] == span[1] else value
 

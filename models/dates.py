@@ -239,7 +239,8 @@ def _in_month(phrase: Phrase, setting: _Setting) -> Span:
     def in_year(year: int) -> Span:
         if day is None:
             return months(calendar, year, month, count)
-        return (to_day(calendar, year, month, day),) * 2
+        found = to_day(calendar, year, month, day)
+        return found, found
 
     if count == 3 and (
         setting.calendar is Calendar.GREGORIAN or max(tail.numbers, default=0) > 1700

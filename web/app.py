@@ -9,7 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from .. import __version__
+from namyab import __version__
+
 from ..schemas.errors import ArticleError, NamyabError, QueryError, StoreUnavailableError
 from . import article_routes, entity_routes, health_routes, search_routes, session_routes
 from .access import reader

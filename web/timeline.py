@@ -42,7 +42,8 @@ def roll_up(counts: Mapping[date, int], unit: Unit | None, calendar: Calendar) -
     if not days:
         return Timeline(unit or "day", [])
     length = (days[-1] - days[0]).days + 1
-    unit = unit or next((u for u, size in _DAYS.items() if length <= size * _COMFORTABLE), "year")
+    fitting: list[Unit] = [u for u, size in _DAYS.items() if length <= size * _COMFORTABLE]
+    unit = unit or (fitting[0] if fitting else "year")
     if length > _DAYS[unit] * _MOST:
         raise QueryError(f"a timeline has at most {_MOST:,} buckets; narrow the dates")
     periods = [_period(days[0], unit, calendar)]

@@ -71,7 +71,7 @@ def test_names_and_the_timeline_by_keyboard_alone(page, site):
     for key in ("Home", *["Shift+ArrowRight"] * 6, "Enter"):
         page.keyboard.press(key)
     total(page, "۲ خبر")
-    expect(page.locator(".chip.since")).to_contain_text("۱۴۰۳/۰۱/۱۱")
+    expect(page.locator("[data-filter=since]")).to_contain_text("۱۴۰۳/۰۱/۱۱")
 
 
 def test_dragging_over_the_timeline(page, site):

@@ -44,7 +44,8 @@ export function byKey(entities) {
 function hitItem(hit) {
   const title = hit.snippets.find((s) => s.field === "title" && s.text === hit.title);
   const passages = hit.snippets.filter((snippet) => snippet.field !== "title").slice(0, 2);
-  const passage = (s) => [s.start > 0 && "… ", highlighted(s), " "];
+  const goesOn = (s) => Array.from(hit[s.field].trimEnd()).length > s.end;
+  const passage = (s, place) => [s.start > 0 && !place && "… ", highlighted(s), goesOn(s) ? " … " : " "];
   const names = byKey(hit.entities.filter((entity) => NAMED.includes(entity.type))).slice(0, 6);
   return h("li", { class: "hit" },
     h("h3", { dir: "auto" },

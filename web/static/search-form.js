@@ -72,7 +72,7 @@ export async function filterChips(parameters) {
   const chip = (name, value) => {
     const label = labels[name]?.(value) ?? [`${t(name)}: `, h("bdi", {}, typedDay(value))];
     const href = changed({ [name]: parameters.getAll(name).filter((other) => other !== value) });
-    const link = h("a", { class: `chip ${name}`, href }, h("span", {}, label), h("span", { "aria-hidden": "true" }, "×"));
+    const link = h("a", { class: "chip", "data-filter": name, href }, h("span", {}, label), h("span", { "aria-hidden": "true" }, "×"));
     link.setAttribute("aria-label", t("dropFilter", link.firstChild.textContent));
     return link;
   };
