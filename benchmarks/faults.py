@@ -12,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from kafka.errors import KafkaError
 from rig import NEWS, Rig, WorkerProcess, encoded, real_articles, running_rig
 
 from namyab.sources.records import parse_record
@@ -49,7 +50,10 @@ class Trial:
         self.places += self.rig.publish(self.name, part)
 
     def backlog(self, admin: Any) -> int:
-        offsets = admin.list_group_offsets(self.name)[self.name]
+        try:
+            offsets = admin.list_group_offsets(self.name)[self.name]
+        except KafkaError:  # A broker that has just started is still loading them.
+            offsets = {}
         return len(self.places) - sum(at.offset for at in offsets.values())
 
     def drain(self, worker: WorkerProcess, down_to: float = 0) -> None:

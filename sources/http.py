@@ -9,17 +9,17 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from importlib.metadata import version
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from .. import __version__
 from ..schemas import limits
 from ..schemas.errors import InputError
 from ..schemas.secrets import without_secrets
 from .addresses import is_permitted
 
-USER_AGENT = f"namyab/{__version__}"
+USER_AGENT = f"namyab/{version('namyab')}"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -108,7 +108,10 @@ class Fetcher:
             "accept-encoding": "gzip",
             **headers,
         }
-        transport = httpx.AsyncHTTPTransport(verify=_tls_context(), proxy=proxy)
+        try:
+            transport = httpx.AsyncHTTPTransport(verify=_tls_context(), proxy=proxy)
+        except (httpx.InvalidURL, ValueError, ImportError) as error:
+            raise FetchError(url, f"the proxy cannot be used: {error}") from None
         timeout = httpx.Timeout(None, connect=self.deadline / min(len(routes), 3))
         async with httpx.AsyncClient(transport=transport, timeout=timeout) as client:
             for route in routes:

@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
-from msgspec import Meta
 
 from ..schemas import Article, DeadLetter, limits
 from ..schemas.errors import ArticleError, InputError, SettingsError
@@ -47,8 +46,8 @@ class KafkaSettings(Section, frozen=True):
     topics: tuple[str, ...] = ()
     group: str | None = None  # None: the one that the store remembers
     instance: str | None = None
-    session_timeout: Annotated[float, Meta(ge=1, le=1800)] = 30.0
-    timeout: Annotated[float, Meta(ge=1, le=300)] = 10.0
+    session_timeout: float = 30.0
+    timeout: float = 10.0
     tls: bool = False
     ca_file: Path | None = None
     cert_file: Path | None = None
@@ -74,6 +73,8 @@ class KafkaSettings(Section, frozen=True):
             raise ValueError("annotated_topic is among the topics, so the worker would read itself")
         if len({bool(self.sasl), bool(self.username), bool(self.password)}) > 1:
             raise ValueError("sasl, username and password go together")
+        if not (1 <= self.timeout <= 300 and 1 <= self.session_timeout <= 1800):
+            raise ValueError("timeout must be 1 to 300 seconds, and session_timeout 1 to 1800")
         if self.key_file and not self.cert_file:
             raise ValueError("key_file needs cert_file")
 
@@ -112,6 +113,7 @@ def open_consumer(settings: KafkaSettings, group: str, instance: str | None = No
         fetch_max_wait_ms=200,
         fetch_max_bytes=2 * limits.RECORD_BYTES,
         metadata_max_age_ms=15_000,
+        metrics_enabled=False,
     )
 
 
@@ -120,6 +122,10 @@ def open_producer(settings: KafkaSettings) -> Any:
         KafkaProducer,
         settings,
         acks="all",
+        # In order through retries, and with no sequence numbers for a refused message to upset.
+        enable_idempotence=False,
+        max_in_flight_requests_per_connection=1,
+        metrics_enabled=False,
         linger_ms=5,
         batch_size=2**18,
         compression_type=None if settings.compression == "none" else settings.compression,
@@ -193,7 +199,6 @@ def _open(client: Callable[..., Any], settings: KafkaSettings, **options: Any) -
                 bootstrap_timeout_ms=int(settings.timeout * 1000),
                 request_timeout_ms=int(settings.timeout * 1000),
                 reconnect_backoff_max_ms=2000,
-                metrics_enabled=False,
                 security_protocol=("SASL_" if settings.sasl else "")
                 + ("SSL" if tls else "PLAINTEXT"),
                 ssl_context=_tls_context(settings) if tls else None,

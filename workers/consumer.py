@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from kafka import OffsetAndMetadata, TopicPartition, errors
+from kafka import errors
+from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ..sources.topics import (
     KafkaSettings,
@@ -123,7 +124,9 @@ class Consumer:
         self._to_commit = {part: end for part, end in self._to_commit.items() if part in owned}
         if self._to_commit:
             with suppress(*_NOT_COMMITTED):  # Tried again after the next poll.
-                offsets = {part: OffsetAndMetadata(end) for part, end in self._to_commit.items()}
+                offsets = {
+                    part: OffsetAndMetadata(end, "", -1) for part, end in self._to_commit.items()
+                }
                 client.commit(offsets, timeout_ms=3000)
                 self._to_commit = {}
 

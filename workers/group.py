@@ -3,7 +3,8 @@
 import secrets
 from contextlib import closing
 
-from kafka import OffsetSpec, TopicPartition
+from kafka.protocol.consumer import OffsetSpec
+from kafka.structs import TopicPartition
 from msgspec import Struct, to_builtins
 
 from ..schemas.feed_state import STATE_FORMAT, read_state

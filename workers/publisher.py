@@ -22,13 +22,15 @@ class Publisher:
         """Returns once the broker has them all, but for those that it can never take."""
         if not articles:
             return []
-        self._producer = self._producer or open_producer(self._settings)
         try:
             with kafka_errors(self._settings):
                 try:
                     self._send(topic, articles)
                     return []
-                except _TOO_LARGE:  # The broker refuses a whole batch; find the one at fault.
+                except errors.KafkaError:
+                    # A batch that holds too large a message fails with any of several errors,
+                    # and its parts linger in the producer. So find that message with a new one.
+                    self.close()
                     return [letter for one in articles if (letter := self._send_alone(topic, one))]
         except KafkaUnavailableError as error:
             self.close()
@@ -40,6 +42,7 @@ class Publisher:
             self._producer = None
 
     def _send(self, topic: str, articles: Sequence[Article]) -> None:
+        self._producer = self._producer or open_producer(self._settings)
         receipts = [
             self._producer.send(topic, msgspec.json.encode(article.to_dict()), article.uid.encode())
             for article in articles

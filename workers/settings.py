@@ -2,28 +2,27 @@
 
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated
 from urllib.parse import urlsplit
 
 from cssselect import HTMLTranslator, SelectorError
-from msgspec import Meta
 
 from ..schemas.secrets import without_secrets
 from ..schemas.settings import Section
 from ..sources.http import USER_AGENT
 
-Seconds = Annotated[float, Meta(gt=0, le=30 * 86_400)]
-Count = Annotated[int, Meta(ge=1)]
+_LONGEST = 30 * 86_400
 
 
 class FeedSettings(Section, frozen=True):
     url: str
-    interval: Seconds | None = None
+    interval: float | None = None
     pages: bool | None = None
     selector: str | None = None
 
     def __post_init__(self) -> None:
         _check_address(self.url)
+        if self.interval is not None:
+            _check_seconds("interval", self.interval)
         if self.selector is not None:
             try:
                 HTMLTranslator().css_to_xpath(self.selector)
@@ -34,22 +33,28 @@ class FeedSettings(Section, frozen=True):
 class WatchSettings(Section, frozen=True):
     feeds: tuple[str | FeedSettings, ...] = ()
     opml: tuple[Path, ...] = ()
-    interval: Seconds = 300.0
-    min_interval: Seconds = 30.0
-    max_backoff: Seconds = 3600.0
-    force_every: Seconds = 1800.0
-    deadline: Seconds = 30.0
-    per_host: Count = 2
+    interval: float = 300.0
+    min_interval: float = 30.0
+    max_backoff: float = 3600.0
+    force_every: float = 1800.0
+    deadline: float = 30.0
+    per_host: int = 2
     user_agent: str = USER_AGENT
     pages: bool = True
-    page_retries: tuple[Seconds, ...] = (60.0, 300.0, 1800.0, 7200.0, 21_600.0, 86_400.0)
-    page_rechecks: tuple[Seconds, ...] = ()
+    page_retries: tuple[float, ...] = (60.0, 300.0, 1800.0, 7200.0, 21_600.0, 86_400.0)
+    page_rechecks: tuple[float, ...] = ()
     allow_networks: tuple[str, ...] = ()
-    batch_size: Count = 200
-    batch_wait: Annotated[float, Meta(ge=0, le=3600)] = 0.5
+    batch_size: int = 200
+    batch_wait: float = 0.5
     listen: str | None = None
 
     def __post_init__(self) -> None:
+        for name in ("interval", "min_interval", "max_backoff", "force_every", "deadline"):
+            _check_seconds(name, getattr(self, name))
+        _check_seconds("page_retries", *self.page_retries)
+        _check_seconds("page_rechecks", *self.page_rechecks)
+        if min(self.per_host, self.batch_size) < 1 or not 0 <= self.batch_wait <= 3600:
+            raise ValueError("per_host and batch_size must be at least 1, and batch_wait 0 to 3600")
         for feed in self.feeds:
             if isinstance(feed, str):
                 _check_address(feed)
@@ -66,6 +71,11 @@ def listen_address(listen: str) -> tuple[str, int]:
     if not port.isdecimal() or int(port) > 0xFFFF:
         raise ValueError(f"listen is {listen!r}; expected HOST:PORT, such as '127.0.0.1:9464'")
     return host or "127.0.0.1", int(port)
+
+
+def _check_seconds(name: str, *values: float) -> None:
+    if not all(0 < value <= _LONGEST for value in values):
+        raise ValueError(f"{name} is in seconds, and must be above 0 and at most {_LONGEST:,}")
 
 
 def _check_address(url: str) -> None:

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from kafka import OffsetAndMetadata, TopicPartition, errors
+from kafka import errors
+from kafka.structs import OffsetAndMetadata, TopicPartition
 
 from ..schemas.errors import InputError
 from ..schemas.settings import Config, TimeSettings
@@ -59,7 +60,7 @@ def ingest_topic(
             for part in list(unread):
                 # Not the last message's offset: transactions and compaction leave holes.
                 if (position := client.position(part, timeout_ms)) is not None:
-                    reached[part] = OffsetAndMetadata(min(position, ends[part]))
+                    reached[part] = OffsetAndMetadata(min(position, ends[part]), "", -1)
                     if position >= ends[part]:
                         unread.remove(part)
                         client.pause(part)

@@ -43,12 +43,12 @@ def test_routes_logs_and_sigterm(site, tmp_path):
 
 
 def test_a_refused_store_password_stops_with_the_cause_and_without_the_password(site, capsys):
-    site.routes["/"] = (401, {"Content-Type": "application/json"}, '{"error": "who is hush?"}')
+    site.otherwise = (401, {"Content-Type": "application/json"}, '{"error": "who is hush?"}')
     store = site.url.replace("//", "//me:hush@") + "/news"
     assert main(["watch", f"{site.url}/rss", "--store", store]) == 2
     logged = capsys.readouterr().err
     assert json.loads(logged.splitlines()[-1])["event"] == "cannot go on"
-    assert "password" in logged
+    assert "refused the login" in logged
     assert "hush" not in logged
 
 
@@ -59,7 +59,7 @@ def test_a_refused_store_password_stops_with_the_cause_and_without_the_password(
         ('[watch]\nfeeds = [{url = "http://a/", intervall = 5}]', "did you mean 'interval'"),
         ('[watch]\nfeeds = ["a.example/rss"]', "not an http or https address"),
         ('[watch]\nfeeds = [{url = "http://a/", selector = "p["}]', "not a CSS selector"),
-        ("[watch]\ninterval = 0", "watch.interval"),
+        ("[watch]\ninterval = 0", "interval is in seconds"),
         ('[watch]\nallow_networks = ["inner"]', "'inner'"),
         ('[watch]\nlisten = "here"', "HOST:PORT"),
         ('[watch]\nopml = "gone.opml"', "gone.opml: No such file"),

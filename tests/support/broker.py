@@ -18,6 +18,9 @@ class Broker:
         self.address = address
         self.admin = KafkaAdminClient(bootstrap_servers=address)
         self.topics = []
+        # A new broker makes its offsets topic on first use; only the consumer waits for that.
+        with closing(KafkaConsumer(bootstrap_servers=address, group_id="first")) as client:
+            client.committed(TopicPartition("first", 0))
 
     def topic(self, partitions=1, **configs):
         name = f"test-{uuid.uuid4().hex}"

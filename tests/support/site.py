@@ -14,6 +14,7 @@ class Site:
 
     def __init__(self):
         self.routes = {}
+        self.otherwise = (404, {}, "")
         self.requests = []  # (path, headers)
         self.closing = threading.Event()
         self.url = ""
@@ -33,7 +34,7 @@ def running_site(host="127.0.0.1", tls=None):
         def do_GET(self):
             site.requests.append((self.path, self.headers))
             with suppress(OSError):
-                answer = site.routes.get(self.path, (404, {}, ""))
+                answer = site.routes.get(self.path, site.otherwise)
                 answer = answer(self) if callable(answer) else answer
                 if answer is None:
                     return
@@ -44,6 +45,8 @@ def running_site(host="127.0.0.1", tls=None):
                     self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body)
+
+        do_HEAD = do_PUT = do_POST = do_GET
 
         def log_message(self, *_):
             pass
