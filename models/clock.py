@@ -14,9 +14,12 @@ _MORNING, _NOON, _EVENING, _NIGHT = range(4)
 
 def time_value(text: str, today: date | None) -> dict[str, Any] | None:
     phrase = read_phrase(text)
-    clock = _CLOCK.search(phrase.symbols) if phrase else None
-    if not phrase or not clock:
+    if phrase is None:
         return None
+    clock = _CLOCK.search(phrase.symbols)
+    if clock is None:  # «صبح امروز» settles the day alone
+        day = _day(phrase, today)
+        return {"time": None} | day if day else None
     before, after = phrase.cut(0, clock.start()), phrase.cut(clock.end())
     rest = Phrase(before.symbols + after.symbols, before.numbers + after.numbers)
     if re.search("[Kk&u?]", rest.symbols) or re.fullmatch("[NP]*N[NP]*", rest.symbols):
@@ -30,8 +33,14 @@ def time_value(text: str, today: date | None) -> dict[str, Any] | None:
     if times[0] > times[-1] >= "12:00":  # in «۸ تا ۴ عصر», only the end is in the evening
         times[0] = _time(parts[0], parts[0]) or times[0]
     value: dict[str, Any] = dict(zip(("time", "time_end"), times, strict=False))
-    span = date_span(rest, today)
-    return value | {"date": span[0].isoformat()} if span and span[0] == span[1] else value
+    return value | _day(rest, today)
+
+
+def _day(phrase: Phrase, today: date | None) -> dict[str, str]:
+    if phrase.symbols == "PW" and phrase.numbers[0] == _NIGHT:
+        return {}  # «شب جمعه» is Thursday night to most, and Friday night to some
+    span = date_span(phrase, today)
+    return {"date": span[0].isoformat()} if span and span[0] == span[1] else {}
 
 
 def _time(clock: Phrase, phrase: Phrase) -> str | None:
@@ -46,7 +55,7 @@ def _time(clock: Phrase, phrase: Phrase) -> str | None:
     if hour == 12 and part == _NIGHT:
         hour = 0 if minute else 24
     elif part is not None and part != _MORNING:
-        first, last = {_NOON: (1, 4), _EVENING: (1, 9), _NIGHT: (5, 11)}[part]
+        first, last = {_NOON: (1, 4), _EVENING: (1, 11), _NIGHT: (5, 11)}[part]
         hour += 12 if first <= hour <= last else 0
     if (hour, minute) == (24, 0):
         return "24:00"

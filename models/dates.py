@@ -148,6 +148,8 @@ def date_value(text: str, today: date | None) -> dict[str, Any] | None:
 def _range(phrase: Phrase, setting: _Setting) -> Span:
     if phrase.symbols.startswith("t"):
         phrase = phrase.cut(1)
+    if weekdays := re.match("d?W[t&]W(?=[NO])", phrase.symbols):  # the days follow as numbers
+        phrase = phrase.cut(weekdays.end())
     link = re.search("[t&]", phrase.symbols)
     if not link:
         return _single(phrase, setting)
@@ -321,7 +323,7 @@ _PATTERNS: list[tuple[re.Pattern[str], Callable[[Phrase, _Setting], Span]]] = [
         ("N?[dwmy][<{>}]|Nq[<>]|[dwm]=|=[wm]", _counted),
         ("d?W(?:w?[<{=>]|=w)|=W", _weekday),
         (f"(?:R|d<)?d?W?d?(?:[NO]?m?M|=?S)m?(?:{_YEAR}|[<{{=>])?W?", _in_month),
-        (f"(?:HO|N[mq][OE]|Nq){_YEAR}", _part_of_year),
+        (f"(?:HO|N[mq][OE]|Nq)(?:{_YEAR}|y)", _part_of_year),
         ("eN", _decade),
         ("[BEI].+", _edge),
     )

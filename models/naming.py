@@ -54,6 +54,9 @@ def _valued(type: str, text: str, today: date | None) -> _Named:
         name = describe((date.fromisoformat(days[0]), date.fromisoformat(days[1])))
         return _Named(f"DAT:{'/'.join(sorted(set(days)))}", name, value)
     if type == "TIM" and (value := time_value(text, today)):
+        if value["time"] is None:
+            day = date.fromisoformat(value["date"])
+            return _Named(f"TIM:{day}", describe((day, day)), value)
         times = [value[end] for end in ("time", "time_end") if end in value]
         return _Named(f"TIM:{'/'.join(times)}", persian_digits(" تا ".join(times)), value)
     read = {"MON": money_value, "PCT": percent_value}.get(type)

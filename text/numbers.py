@@ -73,7 +73,7 @@ def _segment(letters: str, vocabulary: Container[str], failed: set[int]) -> list
 def _numeral(digits: str, scaled: bool) -> Decimal | None:
     if grouped := _GROUPED.fullmatch(digits):
         separator, fraction = grouped.groups()
-        if separator in "./" and digits.count(separator) == 1:
+        if separator in "./" and digits.count(separator) == 1 and (scaled or digits[-3:] != "000"):
             # 1.250 is a decimal before «میلیارد»; alone, it may as well be 1250.
             return Decimal(digits.replace("/", ".")) if scaled and not fraction else None
         whole = digits[: -len(fraction) - 1] if fraction else digits
@@ -101,7 +101,7 @@ def read_number(words: Sequence[str]) -> Decimal | None:
                 terms.append((Decimal(1), Decimal(1)))
             if not _multiply(terms, word):
                 return None
-        elif not joined:
+        elif not joined and words[place - 1] not in SCALES:  # after a scale, «و» may be left out
             return None
         elif word == HALF:
             # Half of the scale before it, if any: «یک میلیون و نیم».

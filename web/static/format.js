@@ -64,6 +64,7 @@ export function valueOf({ value, name }) {
   if (value.start) return days(value.start, value.end);
   if (value.currency) return `${between(value.amount, value.amount_max)} ${currency(value.currency)}`;
   if ("percent" in value) return between(value.percent, value.percent_max) + (isEnglish() ? "%" : "٪");
+  if (!value.time) return day(value.date);
   const clock = isEnglish() ? [value.time, value.time_end].filter(Boolean).join("–") : name;
   return value.date ? `${clock} (${day(value.date)})` : clock;
 }
