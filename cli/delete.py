@@ -33,6 +33,8 @@ def run(args: Namespace, config: Config) -> int:
     query = Query(ids=tuple(args.id), sources=tuple(args.source), until=_until(args, config))
     if query == Query():
         raise QueryError("say what to delete: --id, --source, --before or --older-than")
+    if "" in query.sources and not query.ids:  # most likely a shell variable that was not set
+        raise QueryError("--source is empty; articles without a source are deleted by id or age")
     with open_store(store_settings(args, config), create=False) as store:
         store.refresh()
         if query.ids:

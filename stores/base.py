@@ -15,7 +15,7 @@ from ..schemas.errors import ArticleError, QueryError, StoreUnavailableError
 from ..schemas.query import DEFAULT_FACETS, Facet, Hit, Order, Query, Results
 from . import rules
 from .labels import NAME_TYPES
-from .paging import SLOTS, Place, place_of, slots
+from .paging import Place, place_of
 from .phrases import parse
 from .protocol import (
     EVERYTHING,
@@ -91,10 +91,9 @@ class BaseStore(ABC):
     ) -> Found: ...
 
     @abstractmethod
-    def _scan_page(
-        self, query: Query, within: range, after: Place | None
-    ) -> list[tuple[StoredArticle, Place]]:
-        """The next matches by time, newest first; none at the end."""
+    def scan(
+        self, query: Query = EVERYTHING, *, part: int = 0, parts: int = 1
+    ) -> Iterator[StoredArticle]: ...
 
     @abstractmethod
     def _tombstones(self) -> Iterator[Tombstone]: ...
@@ -213,14 +212,6 @@ class BaseStore(ABC):
         following = found.page[size - 1][1].cursor() if len(found.page) > size else None
         return Results(found.total, hits, found.facets, following)
 
-    def scan(
-        self, query: Query = EVERYTHING, *, part: int = 0, parts: int = 1
-    ) -> Iterator[StoredArticle]:
-        within, after = slots(part, parts), None
-        while page := self._scan_page(query, within, after):
-            after = page[-1][1]
-            yield from (stored for stored, _ in page)
-
     def companions(
         self, key: str, query: Query = EVERYTHING, size: int = 10
     ) -> dict[str, list[Facet]]:
@@ -285,10 +276,6 @@ class BaseStore(ABC):
 def check_size(size: int) -> None:
     if not 0 <= size <= limits.PAGE_SIZE:
         raise QueryError(f"a page holds 0 to {limits.PAGE_SIZE:,} results, not {size}")
-
-
-def is_everything(within: range) -> bool:
-    return len(within) == SLOTS
 
 
 def decoded(json: bytes | str) -> StoredArticle:

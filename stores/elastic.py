@@ -13,14 +13,14 @@ from msgspec.structs import replace
 from ..schemas.errors import StoreError
 from ..schemas.query import Facet, Order, Query
 from . import elastic_migration, rules
-from .base import PAGE, BaseStore, Change, Found, Loaded, Saved, check_size, is_everything
+from .base import PAGE, BaseStore, Change, Found, Loaded, Saved, check_size
 from .elastic_documents import SEPARATOR, to_document, to_entry, to_label, to_stored
 from .elastic_indices import ensure_index, find_index
 from .elastic_query import Clause, labels_of, to_clause
 from .elastic_records import ElasticRecords
 from .elastic_server import Action, Server
 from .labels import PLAIN_FACETS, by_key, typed_prefix
-from .paging import Place
+from .paging import Place, slots
 from .protocol import EVERYTHING, StoredArticle, Tombstone, VersionCount
 from .settings import StoreSettings
 
@@ -70,6 +70,15 @@ class ElasticStore(ElasticRecords, BaseStore):
 
     def count(self, query: Query = EVERYTHING) -> int:
         return self._find(query, "newest", 0, None, (), 0).total
+
+    def scan(
+        self, query: Query = EVERYTHING, *, part: int = 0, parts: int = 1
+    ) -> Iterator[StoredArticle]:
+        within, after = slots(part, parts), None
+        clause = to_clause(query, {"range": {"slot": {"gte": within.start, "lt": within.stop}}})
+        while page := self._page(clause, "newest", PAGE, after):
+            after = page[-1][1]
+            yield from (stored for stored, _ in page)
 
     def timeline(self, query: Query = EVERYTHING, zone: str = "Asia/Tehran") -> dict[date, int]:
         days = {"field": "time", "calendar_interval": "day", "time_zone": zone}
@@ -182,13 +191,6 @@ class ElasticStore(ElasticRecords, BaseStore):
         total = answer["hits"]["total"]["value"]
         page = self._page(clause, order, size, after) if size and total else []
         return Found(page, total, self._facets(query, facets, answer.get("aggregations", {})))
-
-    def _scan_page(
-        self, query: Query, within: range, after: Place | None
-    ) -> list[tuple[StoredArticle, Place]]:
-        in_slice = {"range": {"slot": {"gte": within.start, "lt": within.stop}}}
-        clause = to_clause(query) if is_everything(within) else to_clause(query, in_slice)
-        return self._page(clause, "newest", PAGE, after)
 
     def _tombstones(self) -> Iterator[Tombstone]:
         body: dict[str, Any] = {"query": {"term": {"state": "deleted"}}, "sort": ["uid"]}

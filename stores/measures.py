@@ -77,4 +77,4 @@ def _range(unit: str, value: dict[str, Any], name: str) -> Measure | None:
 
 def _bounds(unit: str, low: float | None, high: float | None) -> Bounds:
     low, high = -_LIMIT if low is None else low, _LIMIT if high is None else high
-    return Bounds(unit, *(min(max(number, -_LIMIT), _LIMIT) for number in (low, high)))
+    return Bounds(unit, min(max(low, -_LIMIT), _LIMIT), min(max(high, -_LIMIT), _LIMIT))

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from itertools import batched
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -12,9 +13,9 @@ import numpy as np
 from ..schemas.errors import StoreError
 from ..schemas.query import Facet, Order, Query
 from . import sqlite_rows
-from .base import PAGE, BaseStore, Change, Found, Loaded, Saved, check_size, decoded, is_everything
+from .base import PAGE, BaseStore, Change, Found, Loaded, Saved, check_size, decoded
 from .labels import typed_prefix
-from .paging import Place
+from .paging import Place, slots
 from .protocol import EVERYTHING, StoredArticle, Tombstone, VersionCount
 from .settings import StoreSettings
 from .sqlite_file import FORMAT, SqliteFile
@@ -23,8 +24,10 @@ from .sqlite_query import Selection
 from .sqlite_records import SqliteRecords
 
 _RANK = "-bm25(words, 3, 1, 1)"  # a word in the title counts thrice
+_DOCUMENTS = "SELECT uid, json FROM articles JOIN documents USING (n) WHERE uid"
 _QUARTER_HOUR = 900_000  # every zone's midnight falls on one
 _COUNTED_ROWS = 100_000
+_LISTED_ROWS = 20_000
 
 
 class SqliteStore(SqliteRecords, BaseStore):
@@ -45,6 +48,22 @@ class SqliteStore(SqliteRecords, BaseStore):
     def count(self, query: Query = EVERYTHING) -> int:
         with self._file.reading() as db:
             return _count(db, Selection(db, query))
+
+    def scan(
+        self, query: Query = EVERYTHING, *, part: int = 0, parts: int = 1
+    ) -> Iterator[StoredArticle]:
+        within, after = slots(part, parts), None
+        while True:
+            # Each listing runs the whole query again, so it covers many pages.
+            with self._file.reading() as db:
+                chosen = Selection(db, query)
+                chosen.add("a.slot >= ? AND a.slot < ?", within.start, within.stop)
+                places = _places(db, chosen, "newest", _LISTED_ROWS, after)
+            for page in batched(places, PAGE):
+                yield from filter(None, self.get_stored([place.uid for place in page]))
+            if len(places) < _LISTED_ROWS:
+                return
+            after = places[-1]
 
     def timeline(self, query: Query = EVERYTHING, zone: str = "Asia/Tehran") -> dict[date, int]:
         days: Counter[date] = Counter()
@@ -114,8 +133,7 @@ class SqliteStore(SqliteRecords, BaseStore):
     def _load(self, uids: Sequence[str]) -> list[Loaded]:
         found: dict[str, Loaded] = {}
         with self._file.reading() as db:
-            sql = "SELECT uid, json FROM articles JOIN documents USING (n) WHERE uid"
-            for uid, json in _among(db, sql, uids):
+            for uid, json in _among(db, _DOCUMENTS, uids):
                 stored = decoded(json)
                 found[uid] = Loaded(stored, stored.version)
             for uid, deleted in _among(db, "SELECT uid, deleted FROM tombstones WHERE uid", uids):
@@ -169,17 +187,9 @@ class SqliteStore(SqliteRecords, BaseStore):
                 total, counts = self._facets(db, chosen, facets, facet_size)
             else:
                 total, counts = _count(db, chosen), {}
-            page = _page(db, chosen, order, size, after) if size and total else []
-        return Found(page, total, counts)
-
-    def _scan_page(
-        self, query: Query, within: range, after: Place | None
-    ) -> list[tuple[StoredArticle, Place]]:
-        with self._file.reading() as db:
-            chosen = Selection(db, query, by_words=False)
-            if not is_everything(within):
-                chosen.add("a.slot >= ? AND a.slot < ?", within.start, within.stop)
-            return _page(db, chosen, "newest", PAGE, after)
+            places = _places(db, chosen, order, size, after) if size and total else []
+            documents = dict(_among(db, _DOCUMENTS, [place.uid for place in places]))
+        return Found([(decoded(documents[place.uid]), place) for place in places], total, counts)
 
     def _tombstones(self) -> Iterator[Tombstone]:
         after = ""
@@ -230,20 +240,16 @@ def _count(db: sqlite3.Connection, chosen: Selection) -> int:
     return db.execute(f"SELECT count(*) {chosen}", chosen.values).fetchone()[0]
 
 
-def _page(
+def _places(
     db: sqlite3.Connection, chosen: Selection, order: Order, size: int, after: Place | None
-) -> list[tuple[StoredArticle, Place]]:
+) -> list[Place]:
     score = _RANK if order == "relevance" else "0.0"
     keys = ["score", "time", "uid"] if order == "relevance" else ["time", "uid"]
     beyond, direction = (">", "ASC") if order == "oldest" else ("<", "DESC")
-    sql = f"SELECT * FROM (SELECT a.n, {score} AS score, a.time AS time, a.uid AS uid {chosen})"
+    sql = f"SELECT * FROM (SELECT {score} AS score, a.time AS time, a.uid AS uid {chosen})"
     values = list(chosen.values)
     if after:
         sql += f" WHERE ({', '.join(keys)}) {beyond} ({', '.join('?' for _ in keys)})"
         values += after[-len(keys) :]
     sql += f" ORDER BY {', '.join(f'{key} {direction}' for key in keys)} LIMIT ?"
-    document = "SELECT json FROM documents WHERE n = ?"
-    return [
-        (decoded(db.execute(document, [n]).fetchone()[0]), Place(*place))
-        for n, *place in db.execute(sql, [*values, size]).fetchall()
-    ]
+    return [Place(*row) for row in db.execute(sql, [*values, size])]

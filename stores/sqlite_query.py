@@ -20,21 +20,16 @@ _WORDED = "IN (SELECT rowid FROM words WHERE words MATCH ?)"
 class Selection:
     """The FROM and WHERE of a query, in which `a` is the table of articles."""
 
-    def __init__(self, db: sqlite3.Connection, query: Query, *, by_words: bool = True) -> None:
-        """`by_words` walks the word index first, which ranking needs. Else any order will do."""
+    def __init__(self, db: sqlite3.Connection, query: Query) -> None:
         self.tables = "articles a"
         self.values: list[Any] = []
         self._conditions: list[str] = []
         phrases = parse(query.text)
         self._n = "a.n"
         if phrases.wanted:
-            match = " AND ".join(map(_any_phrase, phrases.wanted))
-            if by_words:
-                self.tables = "words CROSS JOIN articles a ON a.n = words.rowid"
-                self._n = "+a.n"  # the plus keeps SQLite from asking the word index row by row
-                self.add("words MATCH ?", match)
-            else:
-                self.add(f"a.n {_WORDED}", match)
+            self.tables = "words CROSS JOIN articles a ON a.n = words.rowid"
+            self._n = "+a.n"  # the plus keeps SQLite from asking the word index row by row
+            self.add("words MATCH ?", " AND ".join(map(_any_phrase, phrases.wanted)))
         if phrases.unwanted:
             self.add(f"{self._n} NOT {_WORDED}", _any_phrase(phrases.unwanted))
         self._add_labels(db, query)

@@ -123,6 +123,7 @@ def test_delete(run, store, flags, left):
 
 def test_delete_does_not_guess(run, store):
     assert "say what to delete" in run("delete", status=2)
+    assert "is empty" in run("delete", "--source", "", status=2)
     assert "several sources" in run("delete", "--id", "1", "--id", "2", status=2)
     assert "not an age" in run("delete", "--older-than", "0d", status=2)
     assert "not a date" in run("delete", "--source", "one.example", "--before", "", status=2)

@@ -222,7 +222,8 @@ def test_a_wrong_page_is_a_query_error(store, wrong):
         store.search(**wrong)
 
 
-def test_slices_are_disjoint_whole_and_newest_first(store):
+def test_slices_are_disjoint_whole_and_newest_first(store, monkeypatch):
+    monkeypatch.setattr("namyab.stores.sqlite._LISTED_ROWS", 510)
     slices = [[s.article for s in store.scan(part=part, parts=2)] for part in range(2)]
     assert sorted(a.id for some in slices for a in some) == sorted(a.id for a in NEWS + OLD)
     for some in slices:
