@@ -1,8 +1,10 @@
 """Runs a pipeline over its parts, shows its progress, and gathers its counts."""
 
+import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -130,7 +132,7 @@ class Launcher:
 
 
 def _run_pipeline(job: Job, runner: Runner, steps: Steps, parts: list[tuple[int, Any]]) -> None:
-    with own_errors(runner):
+    with own_errors(runner), _tuned():
         pipeline = beam.Pipeline(options=runner.options())
         _ = pipeline | "parts" >> beam.Create(parts) | steps(job)
         result = pipeline.run()
@@ -139,6 +141,22 @@ def _run_pipeline(job: Job, runner: Runner, steps: Steps, parts: list[tuple[int,
         finally:
             if client := getattr(result, "client", None):  # Dask's, which Beam leaves open
                 client.close()
+
+
+@contextmanager
+def _tuned() -> Iterator[None]:
+    """Keeps the collector from walking Beam's and the model's objects over and over, and lets the
+    writing thread, which holds SQLite's lock, have the interpreter back sooner after each row."""
+    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
+    gc.freeze()
+    gc.set_threshold(50_000)
+    sys.setswitchinterval(1e-4)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
 
 
 def _send(pipe: Connection, order: object) -> None:

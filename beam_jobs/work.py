@@ -1,8 +1,11 @@
 """The one kind of element in our pipelines: a batch, in which failures travel as values."""
 
+import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+import apache_beam as beam
 
 from ..models.stages import Batch
 from ..schemas import Article, DeadLetter
@@ -90,3 +93,19 @@ def in_batches(entries: Iterable[Entry | str], part: int = 0) -> Iterator[Work]:
         chars += size
     work.last = True
     yield work
+
+
+class _WorkCoder(beam.coders.Coder):
+    """Beam weighs elements between steps by encoding them, which costs a tenth of tagging."""
+
+    def encode(self, value: Work) -> bytes:
+        return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+
+    def decode(self, encoded: bytes) -> Work:
+        return pickle.loads(encoded)
+
+    def estimate_size(self, value: Work) -> int:
+        return 2 * sum(entry.chars for entry in value.entries)
+
+
+beam.coders.registry.register_coder(Work, _WorkCoder)
