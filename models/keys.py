@@ -34,7 +34,10 @@ def _letters(word: str) -> str:
 
 
 def core_of(type: str, text: str) -> Core:
-    words = text.translate(_SHOWN).replace("(", " (").strip(_EDGES).split()
+    shown = text.translate(_SHOWN).strip(_EDGES)
+    if shown.count("(") != shown.count(")"):  # the span cut a bracket off
+        shown = shown.replace("(", " ").replace(")", " ")
+    words = shown.replace("(", " (").split()
     whole = " ".join(words) or text
     pairs = [(word, letters) for word in words if (letters := _letters(word))]
     if not pairs:

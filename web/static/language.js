@@ -72,6 +72,7 @@ const WORDS = {
   oldest: ["قدیمی‌ترین", "Oldest"],
   export: ["دریافت همه:", "Export all:"],
   corpus: ["پیکرهٔ آموزش", "Training corpus"],
+  badFilter: ["یکی از شرط‌ها خوانده نشد.", "A filter cannot be read."],
   nothingFound: [
     "خبری پیدا نشد. یکی از شرط‌ها را بردارید.",
     "No article matches. Try removing a filter.",

@@ -51,8 +51,9 @@ function failure(error) {
   const title = t(error.status === 404 ? "notFound" : "failed");
   const content = h("section", { class: "card narrow", role: "alert" },
     h("h1", {}, title),
-    h("p", { dir: "auto" }, error.message),
-    h("button", { onclick: redraw }, t("retry")));
+    error.status === 404
+      ? h("a", { href: linkTo("search") }, t("search"))
+      : [h("p", { dir: "auto" }, error.message), h("button", { onclick: redraw }, t("retry"))]);
   return { title, content };
 }
 

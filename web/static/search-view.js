@@ -72,11 +72,11 @@ export async function searchView(parameters) {
     title: parameters.get("q") || t("search"),
     content: [
       h("h1", { class: "unseen" }, t("search")),
+      found.error && h("div", { class: "card problem", role: "alert" },
+        h("b", {}, t("badFilter")), h("p", { dir: "ltr" }, found.error.message)),
       searchForm(parameters, Boolean(found.error)),
       await chips,
-      found.error
-        ? h("p", { class: "card problem", role: "alert", dir: "auto" }, found.error.message)
-        : resultsOf(parameters, found),
+      !found.error && resultsOf(parameters, found),
     ],
   };
 }
