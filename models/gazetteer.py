@@ -18,7 +18,7 @@ PARTIAL_VALUES = 2 ** len(PARTIAL_TYPES)
 _HEADING = re.compile(r"\[\s*([A-Za-z]\w*)\s*\][\s,;]*")
 _TYPE = re.compile(r"[A-Za-z][A-Za-z_]{1,15}")
 _SEPARATOR = re.compile(r"\s*[\t,;|،]\s*")
-_COLUMN_NAMES = frozenset(("type", "label", "tag"))
+_COLUMN_NAMES = frozenset(("type", "label", "tag", "نوع"))
 
 
 class Gazetteer:
@@ -83,24 +83,27 @@ def fold_entries(names: Iterable[tuple[str, str]], tokeniser: Tokeniser) -> dict
 
 def read_gazetteer(path: Path, known_types: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Names and types: names under a `[TYPE]` heading, or two columns in either order."""
+    rows = [
+        (number, line, cells)
+        for number, line in read_entries(path)
+        if (cells := [cell for part in _SEPARATOR.split(line) if (cell := part.strip('" '))])
+    ]
+    # A spreadsheet's header, and any title above it, are no entries.
+    headers = [at for at, row in enumerate(rows[:5]) if _COLUMN_NAMES & set(map(str.lower, row[2]))]
     heading = None
-    for number, line in read_entries(path):
+    for number, line, cells in rows[headers[0] + 1 if headers else 0 :]:
         if match := _HEADING.fullmatch(line):
             heading = match[1].upper()
-            continue
-        cells = [cell for part in _SEPARATOR.split(line) if (cell := part.strip('" '))]
-        if not cells:
-            continue
-        if heading:
-            yield line, heading
-            continue
-        typed = [at for at in (-1, 0) if len(cells) > 1 and _TYPE.fullmatch(cells[at])]
-        typed.sort(key=lambda at: (cells[at].upper() not in known_types, not cells[at].isupper()))
-        if not typed:
+        elif heading:
+            yield line.strip('\t,;" '), heading
+        elif typed := [at for at in (-1, 0) if len(cells) > 1 and _TYPE.fullmatch(cells[at])]:
+            typed.sort(
+                key=lambda at: (cells[at].upper() not in known_types, not cells[at].isupper())
+            )
+            type = cells.pop(typed[0])
+            yield "، ".join(cells), type.upper()
+        else:
             raise SettingsError(
                 f"{path} line {number}: {line!r} has no type; put it under a heading such as"
                 " [ORG], or give the type in a second column"
             )
-        if not any(cells[at].lower() in _COLUMN_NAMES for at in typed):
-            type = cells.pop(typed[0])
-            yield "، ".join(cells), type.upper()

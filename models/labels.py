@@ -56,7 +56,7 @@ class Labels:
         return list(map(Span, starts.tolist(), ends.tolist(), types, confidences.tolist()))
 
     def barriers(self) -> tuple[np.ndarray, np.ndarray]:
-        """Scores to add to the first label and to transitions, so that an I follows its own type."""
+        """Added to the first label and to transitions, these make an I follow its own type."""
         labels = np.arange(len(self))
         is_inside = (labels > 0) & (labels % 2 == 0)
         other_type = (labels[:, None] + 1) // 2 != (labels[None, :] + 1) // 2

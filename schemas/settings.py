@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -41,7 +41,7 @@ class ModelSettings(Section, frozen=True):
     patterns: tuple[Path, ...] = ()
     never: tuple[Path, ...] = ()
     disable: tuple[str, ...] = ()
-    threads: int = 1
+    threads: Annotated[int, msgspec.Meta(ge=1)] = 1
     providers: tuple[str, ...] = ("CPUExecutionProvider",)
 
 
@@ -81,14 +81,14 @@ class Config:
         def path_here(_: type, value: str | Path) -> Path:
             return Path(value).expanduser().absolute()
 
-        hints = get_type_hints(shape)
+        hints, bounded = get_type_hints(shape), get_type_hints(shape, include_extras=True)
         values = {}
         for key, value in (table | given).items():
             hook = path_here if key in given else path_in_file
             if get_origin(hints[key]) is tuple and isinstance(value, str):
                 value = [value]
             try:
-                values[key] = msgspec.convert(value, hints[key], strict=False, dec_hook=hook)
+                values[key] = msgspec.convert(value, bounded[key], strict=False, dec_hook=hook)
             except msgspec.ValidationError as error:
                 where = "" if key in given else f"{self._place(key)}: "
                 raise SettingsError(f"{where}{name}.{key}: {error}") from None

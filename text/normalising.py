@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -94,7 +95,7 @@ def _unwrap(text: str) -> str:
         return text
     wraps = [
         after[:1].isalnum() and len(line) + len(after.partition(" ")[0]) > width - 8
-        for line, after in zip(lines, lines[1:], strict=False)
+        for line, after in pairwise(lines)
     ]
     if sum(wraps) < 2:
         return text

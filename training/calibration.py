@@ -12,8 +12,8 @@ from ..models.bundle import Bundle
 from ..models.naming import Namer
 from ..models.recognizer import Recognizer, log_odds
 from ..schemas.settings import ModelSettings
-from .evaluation import predict_mentions
-from .gold import GoldText
+from .evaluation import confidences, predict_mentions
+from .gold import GoldText, Mention
 from .scoring import score
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def tune(bundle: Bundle, dev: Sequence[GoldText]) -> Bundle:
     """Switches off each rule that lowers phrase F1, then fits Platt's scaling for each decider."""
     types = bundle.manifest.types
 
-    def predict(rules: Sequence[str], disable: tuple[str, ...] = ()) -> list[list]:
+    def predict(rules: Sequence[str], disable: tuple[str, ...] = ()) -> list[list[Mention]]:
         trial = Bundle(replace(bundle.manifest, postprocess=tuple(rules)), bundle.files)
         settings = ModelSettings(disable=(*disable, "values"))
         return predict_mentions(Recognizer(trial, settings, Namer.load()), dev)
@@ -40,13 +40,9 @@ def tune(bundle: Bundle, dev: Sequence[GoldText]) -> Bundle:
     rules = tuple(rule for rule, gain in gains.items() if gain >= 0)
     calibration = dict(UNCALIBRATED)
     for decider, disable in _DECIDERS.items():
-        shares, right = [], []
-        for gold, mentions in zip(dev, predict(rules, disable), strict=True):
-            truth = {mention[:3] for mention in gold.mentions}
-            shares += [mention.confidence for mention in mentions]
-            right += [mention[:3] in truth for mention in mentions]
+        shares, right = np.reshape(confidences(dev, predict(rules, disable)), (-1, 2)).T
         if len(set(right)) == 2:
-            fitted = LogisticRegression().fit(log_odds(np.array(shares))[:, None], right)
+            fitted = LogisticRegression().fit(log_odds(shares)[:, None], right)
             line = (np.ravel(fitted.coef_)[0], np.ravel(fitted.intercept_)[0])
             calibration[decider] = (round(float(line[0]), 4), round(float(line[1]), 4))
     return Bundle(

@@ -12,6 +12,8 @@ from ..text.wordlists import read_entries
 
 _TAG = re.compile(r"(?:O|([BIMESLU])[-_](\w+))", re.IGNORECASE)
 _LINE = re.compile(r"(.+?)\s*[\t |,;]\s*\"?([^\s|,;\"]+)\"?[\s,;]*")
+# POS and chunk tags are in ASCII capitals; anything else after a space is more of the word.
+_MIDDLE_COLUMNS = re.compile(r"(?<=.)(?:[ |][!-`{}~]+)+$")
 _HEADERS = frozenset(("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"))
 _SYNONYMS = {
     **dict.fromkeys(("PERS", "PERSON"), "PER"),
@@ -110,10 +112,7 @@ def _columns(line: str) -> tuple[str, str]:
     match = _LINE.fullmatch(line.strip())
     if not match:
         return line, ""
-    word, *middle = re.split(r"[ |]", match[1])
-    # Columns of POS and chunk tags are in ASCII capitals; anything else is more of the word.
-    has_columns = word and middle and all(c.isascii() and c == c.upper() for c in middle)
-    return _unquote(word if has_columns else match[1]), match[2]
+    return _unquote(_MIDDLE_COLUMNS.sub("", match[1])), match[2]
 
 
 def _unquote(cell: str) -> str:

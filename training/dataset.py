@@ -63,7 +63,7 @@ def load_dataset(corpora: Sequence[Corpus], folder: Path) -> Dataset:
         golds,
         [main for _, main in kept],
         {name: [as_text(document) for document in held] for name, held in dev.items()},
-        _types(golds),
+        learnable_types(golds),
     )
 
 
@@ -78,7 +78,7 @@ def _without(document: Document, taken: set[str]) -> Document:
     return Document(document.name, sentences)
 
 
-def _types(golds: Sequence[GoldText]) -> tuple[str, ...]:
+def learnable_types(golds: Sequence[GoldText]) -> tuple[str, ...]:
     counts = Counter(mention.type for gold in golds for mention in gold.mentions)
     types = {type for type, count in counts.items() if count >= _MIN_MENTIONS}
     if rare := sorted(counts.keys() - types):

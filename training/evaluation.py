@@ -1,13 +1,18 @@
 """Runs a recognizer on labelled documents."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
 
+from ..models.gazetteer import PARTIAL_TYPES
 from ..models.recognizer import Recognizer
 from ..models.stages import STAGES, Batch
 from ..schemas import Article
+from ..text.folding import squeeze
 from .gold import GoldText, Mention, corpus_tokens
 from .scoring import mentions_of
 
+_BANDS = (0, 0.5, 0.7, 0.85, 0.95, 1.001)
 _ON_TOKENS = [stage for stage in STAGES if stage.name not in ("normalise", "tokenise", "values")]
 
 
@@ -22,3 +27,42 @@ def predict_mentions(
     for stage in _ON_TOKENS:
         stage.run(recognizer, batch)
     return mentions_of(batch.spans, batch.tokens, golds)
+
+
+def unseen_recall(
+    golds: Sequence[GoldText], found: Sequence[Sequence[Mention]], training: Sequence[GoldText]
+) -> dict[str, dict[str, float]]:
+    """Recall of the people, places and organisations that training did and did not label."""
+    seen = {squeeze(gold.text[m.start : m.end]) for gold in training for m in gold.mentions}
+    hits: dict[str, list[bool]] = {"seen": [], "unseen": []}
+    for gold, mentions in zip(golds, found, strict=True):
+        predicted = {mention[:3] for mention in mentions}
+        for mention in gold.mentions:
+            if mention.type in PARTIAL_TYPES:
+                is_seen = squeeze(gold.text[mention.start : mention.end]) in seen
+                hits["seen" if is_seen else "unseen"].append(mention[:3] in predicted)
+    return {
+        kind: {"recall": 100 * sum(row) / max(len(row), 1), "support": len(row)}
+        for kind, row in hits.items()
+    }
+
+
+def confidences(
+    golds: Sequence[GoldText], found: Sequence[Sequence[Mention]]
+) -> list[tuple[float, bool]]:
+    """Each found mention's confidence, and whether it is right."""
+    pairs = []
+    for gold, mentions in zip(golds, found, strict=True):
+        truth = {mention[:3] for mention in gold.mentions}
+        pairs += [(mention.confidence, mention[:3] in truth) for mention in mentions]
+    return pairs
+
+
+def reliability(pairs: Sequence[tuple[float, bool]]) -> list[dict[str, float]]:
+    """For each band of confidence: its mean, and the share that is right."""
+    rows = []
+    for low, high in pairwise(_BANDS):
+        if band := [pair for pair in pairs if low <= pair[0] < high]:
+            mean, right = (fmean(side) for side in zip(*band, strict=True))
+            rows.append({"from": low, "confidence": mean, "right": right, "entities": len(band)})
+    return rows

@@ -45,7 +45,7 @@ def open_base(name: str, folder: Path) -> Bundle:
 def groundwork(
     recipe: Recipe, folder: Path, texts: Sequence[str], checkpoints: Checkpoints
 ) -> Files:
-    """The files that owe nothing to entity labels: the lexicon, POS tagger, chunker and patterns."""
+    """What owes nothing to entity labels: the lexicon, POS tagger, chunker and patterns."""
     files = {"patterns.txt": PATTERNS.read_bytes()}
     if recipe.base:
         base = open_base(recipe.base, folder)

@@ -25,7 +25,7 @@ class Figures(NamedTuple):
 
 @dataclass
 class Confusion:
-    """Counts of (gold type, predicted type). A phrase with other edges is a miss and a false find."""
+    """Counts of (gold, predicted) types. A phrase with other edges is a miss and a false find."""
 
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
@@ -85,7 +85,7 @@ def mentions_of(
 
 
 def paired_test(first: Scores, second: Scores, rounds: int = 10_000) -> float:
-    """The chance of so large a gap in phrase F1 if each document's results were swapped at random."""
+    """The chance of so large a gap in phrase F1 if documents' results were swapped at random."""
     ours, theirs = np.array(first.documents), np.array(second.documents)
     random = np.random.default_rng(0)
 

@@ -1,0 +1,24 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from namyab.models.word_cache import WordCache
+
+
+def lengths(words):
+    return np.array([len(word) for word in words])
+
+
+@given(st.lists(st.lists(st.sampled_from(["a" * n for n in (1, 2, 3, 4, 5, 6, 99)]), unique=True)))
+def test_a_small_cache_gives_what_computing_gives(batches):
+    cache = WordCache(lengths, capacity=4)
+    for words in batches:
+        assert cache(words).tolist() == lengths(words).tolist()
+
+
+def test_a_word_is_computed_once():
+    asked = []
+    cache = WordCache(lambda words: asked.extend(words) or lengths(words))
+    cache(["a", "b"])
+    cache(["b", "c"])
+    assert asked == ["a", "b", "c"]
