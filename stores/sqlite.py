@@ -24,10 +24,26 @@ from .sqlite_query import Selection
 from .sqlite_records import SqliteRecords
 
 _RANK = "-bm25(words, 3, 1, 1)"  # a word in the title counts thrice
-_DOCUMENTS = "SELECT uid, json FROM articles JOIN documents USING (n) WHERE uid"
+_DOCUMENTS = "SELECT uid, CAST(json AS BLOB) FROM articles JOIN documents USING (n) WHERE uid"
 _QUARTER_HOUR = 900_000  # every zone's midnight falls on one
 _COUNTED_ROWS = 100_000
 _LISTED_ROWS = 20_000
+
+
+class _Mention(msgspec.Struct):
+    type: str
+    text: str
+    key: str
+
+
+class _Entities(msgspec.Struct):
+    entities: list[_Mention]
+
+
+class _Mentions(msgspec.Struct):
+    """A stored article with nothing but what `spellings` reads; the rest is skipped."""
+
+    article: _Entities
 
 
 class SqliteStore(SqliteRecords, BaseStore):
@@ -82,9 +98,9 @@ class SqliteStore(SqliteRecords, BaseStore):
         counts: Counter[tuple[str, str]] = Counter()
         with self._file.reading() as db:
             chosen = Selection(db, Query(entities=((key,),)))
-            sql = f"SELECT json FROM documents WHERE n IN (SELECT a.n {chosen})"
+            sql = f"SELECT CAST(json AS BLOB) FROM documents WHERE n IN (SELECT a.n {chosen})"
             for (json,) in db.execute(sql, chosen.values):
-                entities = decoded(json).article.entities
+                entities = msgspec.json.decode(json, type=_Mentions).article.entities
                 counts.update({(e.text, e.type) for e in entities if e.key == key})
         ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
         return [Facet(text, text, count, kind) for (text, kind), count in ranked[:size]]

@@ -13,6 +13,7 @@ from .labels import PLAIN_FACETS, Label, by_key, completions
 
 ID_TYPE = np.dtype("<u4")
 _CACHED_IDS = 50_000
+_LOOKED_UP_LABELS = 500
 
 
 class LabelTable:
@@ -89,13 +90,15 @@ def ids_of(db: sqlite3.Connection, keys: Sequence[str], facet: str | None = None
 
 def counted(db: sqlite3.Connection, condition: str, values: Sequence[str]) -> list[Facet]:
     """The entities whose labels meet `condition`, each with its count in the whole store."""
-    rows = db.execute(
-        f"""SELECT facet, key, name,
-                (SELECT doc FROM posting_counts WHERE term = CAST(id AS TEXT))
-            FROM labels WHERE {condition} AND facet NOT IN {PLAIN_FACETS}""",
-        values,
+    sql = f"SELECT id, facet, key, name FROM labels WHERE {condition} AND facet NOT IN "
+    labels = {str(row[0]): row[1:] for row in db.execute(sql + str(PLAIN_FACETS), values)}
+    # The plus reads all counts in one pass, which beats a look-up for each of many labels.
+    term = "+term" if len(labels) > _LOOKED_UP_LABELS else "term"
+    counts = db.execute(
+        f"SELECT term, doc FROM posting_counts WHERE {term} IN (SELECT value FROM json_each(?))",
+        [json.dumps(list(labels))],
     )
-    return by_key(((facet, key, name), count or 0) for facet, key, name, count in rows)
+    return by_key((labels[id], count) for id, count in counts)
 
 
 def _find_or_add(db: sqlite3.Connection, label: Label) -> int:

@@ -275,5 +275,6 @@ def test_spellings_and_names(store):
         (".*", (), []),
     ],
 )
-def test_completion(store, prefix, types, expected):
+def test_completion(store, monkeypatch, prefix, types, expected):
+    monkeypatch.setattr("namyab.stores.sqlite_labels._LOOKED_UP_LABELS", 1)
     assert [(facet.key, facet.count) for facet in store.complete(prefix, types)] == expected

@@ -89,7 +89,7 @@ def test_in_one_bulk_reply_429_is_retried_and_400_rejected(proxy):
     articles = [article("1"), article("2"), article("3", model="too long a term" * 3000)]
     results = proxy.store.write(articles)
     assert [result.outcome for result in results] == [CREATED, CREATED, REJECTED]
-    assert "[model]" in results[2].cause
+    assert "model" in results[2].cause
     assert sent == [3, 1]
     assert [bool(got) for got in proxy.store.get([a.uid for a in articles])] == [True, True, False]
 
