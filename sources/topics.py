@@ -117,6 +117,18 @@ def open_consumer(settings: KafkaSettings, group: str, instance: str | None = No
     )
 
 
+def is_rebalancing(consumer: Any) -> bool:
+    """Call it after every poll, since it also keeps the rebalance going.
+
+    kafka-python 3.0 forgets a rebalance that new metadata began if it outlasts a poll: the
+    consumer then sends no heartbeats, and never gets its partitions.
+    """
+    coordinator = consumer._coordinator
+    if coordinator.rejoining:
+        coordinator.request_rejoin()
+    return coordinator.rejoining
+
+
 def open_producer(settings: KafkaSettings) -> Any:
     return _open(
         KafkaProducer,

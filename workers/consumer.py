@@ -13,6 +13,7 @@ from kafka.structs import OffsetAndMetadata, TopicPartition
 from ..sources.topics import (
     KafkaSettings,
     KafkaUnavailableError,
+    is_rebalancing,
     kafka_errors,
     open_consumer,
     place_of,
@@ -59,6 +60,7 @@ class Consumer:
         self._in_flight = 0
         self._to_commit: dict[TopicPartition, int] = {}
         self._assigned: set[TopicPartition] = set()
+        self._expired_to: dict[TopicPartition, int] = {}
         self._heard = 0.0
         self._reading = True
         self._closing = threading.Event()
@@ -84,16 +86,20 @@ class Consumer:
         client = open_consumer(self._settings, self._group, self._settings.instance)
         try:
             for topic in set(self._settings.topics) - client.topics():
-                logs.warn("topic does not exist yet", topic=topic)
+                logs.warn("topic does not exist, or we may not read it", topic=topic)
             client.subscribe(list(self._settings.topics))
             self._vitals.recovered("kafka")
             looked = self._heard = time.monotonic()
             while not self._closing.is_set():
                 self._read(client)
-                self._commit(client)
+                if is_rebalancing(client):
+                    # Only poll: a join that ends between two polls is begun again.
+                    self._check_silence()
+                    continue
                 if self._assigned != client.assignment() or time.monotonic() - looked > _LOOK_EVERY:
                     self._look(client)
                     looked = time.monotonic()
+                self._commit(client)
             self._commit(client)
         finally:
             client.close(autocommit=False, timeout_ms=3000)
@@ -137,22 +143,33 @@ class Consumer:
             self._vitals.lag.clear()
             names = sorted(f"{part.topic}/{part.partition}" for part in self._assigned)
             logs.event("assigned", group=self._group, partitions=" ".join(names))
-        if not self._assigned:
-            self._heard = time.monotonic()
-            return
         try:
+            if not self._assigned:  # Any question will do.
+                client.committed(TopicPartition(self._settings.topics[0], 0), timeout_ms=3000)
             ends = client.end_offsets(list(self._assigned), timeout_ms=3000)
+            starts = client.beginning_offsets(list(self._assigned), timeout_ms=3000)
             for part, end in ends.items():
                 done = client.committed(part, timeout_ms=3000)
-                if done is None:
-                    done = client.beginning_offsets([part], timeout_ms=3000)[part]
-                self._vitals.lag.labels(part.topic, part.partition).set(max(0, end - done))
+                lag = end - max(done or 0, starts[part])
+                self._vitals.lag.labels(part.topic, part.partition).set(max(0, lag))
+                if done is not None:
+                    self._note_expired(part, done, starts[part])
         except errors.KafkaTimeoutError:
-            # By then the group has dropped us anyway, and only a new client tells a broker that
-            # is down from one that no longer takes our password.
-            if time.monotonic() - self._heard > self._settings.session_timeout + _LOOK_EVERY:
-                raise
+            self._check_silence()
             self._vitals.waiting("kafka", f"{self._settings.name} does not answer")
         else:
             self._heard = time.monotonic()
             self._vitals.recovered("kafka")
+
+    def _check_silence(self) -> None:
+        """By then the group has dropped us anyway, and only a new client tells a broker that is
+        down from one that no longer takes our password."""
+        if time.monotonic() - self._heard > 2 * (self._settings.session_timeout + _LOOK_EVERY):
+            raise KafkaUnavailableError(f"{self._settings.name} does not answer")
+
+    def _note_expired(self, part: TopicPartition, committed: int, first: int) -> None:
+        """Retention took messages that were never stored, and the client skips them in silence."""
+        if (count := first - max(committed, self._expired_to.get(part, 0))) > 0:
+            self._expired_to[part] = first
+            self._vitals.expired.labels(part.topic).inc(count)
+            logs.warn("messages expired unread", **part._asdict(), count=count)

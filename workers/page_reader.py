@@ -30,6 +30,7 @@ from .settings import WatchSettings
 from .vitals import Vitals
 
 _AT_ONCE = 32
+_ADOPT_AFTER = timedelta(days=1)
 _LONGEST_CRAWL_DELAY = 300.0
 
 
@@ -85,7 +86,14 @@ class PageReader:
         self._extractor = ThreadPoolExecutor(1, "pages")
         self._pending: dict[str, PendingPage] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._schedule({r.id: read_state(r.value, PendingPage) for r in store.records(PAGES)})
+        stored = {
+            record.id: read_state(record.value, PendingPage) for record in store.records(PAGES)
+        }
+        # The page of a feed that is not ours is another worker's, unless it is long overdue.
+        cutoff = datetime.now(UTC) - _ADOPT_AFTER
+        self._schedule(
+            {uid: p for uid, p in stored.items() if p.feed in self._selectors or p.due < cutoff}
+        )
 
     def request(self, feed: Feed, articles: Sequence[Article], edited: frozenset[str]) -> None:
         """Note which of a feed's items, just stored, need their page read."""

@@ -4,9 +4,12 @@ import json
 import threading
 import time
 from contextlib import closing
+from functools import partial
 
+import httpx
 import pytest
-from kafka import KafkaProducer
+from kafka import KafkaProducer, TopicPartition
+from kafka.coordinator.consumer import ConsumerCoordinator
 
 from namyab.cli import main
 from namyab.schemas.errors import StoreError
@@ -15,6 +18,7 @@ from namyab.stores import open_store
 from namyab.workers import consumer
 from namyab.workers.group import known_group
 from support.broker import free_ports
+from support.search import temporary_index
 from support.site import rss
 from support.watching import make_worker, metric, until, watching
 
@@ -74,6 +78,32 @@ def test_a_slow_store_commits_nothing_and_keeps_its_place_in_the_group(broker, s
     assert broker.members(topic) == []
 
 
+def test_a_rebalance_that_outlasts_a_poll_is_completed(broker, store, monkeypatch):
+    join = ConsumerCoordinator._do_join_and_sync_async
+
+    async def slow_join(self):
+        assignment = await join(self)
+        await self._net.sleep(0.35)
+        return assignment
+
+    def eager(*args):
+        client = opened(*args)
+        client._cluster.config["metadata_max_age_ms"] = 200
+        return client
+
+    opened = consumer.open_consumer
+    monkeypatch.setattr(ConsumerCoordinator, "_do_join_and_sync_async", slow_join)
+    monkeypatch.setattr(consumer, "open_consumer", eager)
+    topic = broker.topic()
+    broker.send(topic, [article(1)])
+    with watching(settings(broker, topic)):
+        until(lambda: broker.committed(topic) == 1, seconds=30)
+        broker.admin.create_partitions({topic: 2})
+        broker.send(topic, [article(2)], partition=1)
+        until(lambda: broker.committed(topic) == 2, seconds=30)
+    assert store.count() == 2
+
+
 def test_a_store_that_refuses_us_stops_the_worker_and_loses_nothing(broker, store, monkeypatch):
     topic = broker.topic()
     broker.send(topic, [article(1)])
@@ -85,6 +115,34 @@ def test_a_store_that_refuses_us_stops_the_worker_and_loses_nothing(broker, stor
     with pytest.raises(StoreError, match=r"^the password was refused$"):
         make_worker(settings(broker, topic)).run()
     assert (broker.committed(topic), store.count_dead_letters()) == (0, 0)
+
+
+def test_a_read_only_index_is_waited_for_with_its_cause(broker):
+    topic = broker.topic()
+    with temporary_index() as url, open_store(url) as store:
+        block = partial(httpx.put, f"{url}/_settings", trust_env=False, timeout=60)
+        block(json={"index.blocks.write": True}).raise_for_status()
+        broker.send(topic, [article(1)])
+        with watching(f'store = "{url}"\n{settings(broker, topic)}') as worker:
+            until(lambda: metric(worker, "waiting", on="store"))
+            assert b"block" in worker.vitals.answer("/readyz")[2]
+            assert (broker.committed(topic), store.count_dead_letters()) == (0, 0)
+            block(json={"index.blocks.write": None}).raise_for_status()
+            until(lambda: broker.committed(topic) == 1)
+        store.refresh()
+        assert (store.count(), store.count_dead_letters()) == (1, 0)
+
+
+def test_messages_that_expired_unread_are_reported(broker, store):
+    topic = broker.topic()
+    broker.send(topic, [article(0)])
+    with watching(settings(broker, topic)):
+        until(lambda: broker.committed(topic) == 1)
+    broker.send(topic, map(article, range(1, 5)))
+    broker.admin.delete_records({TopicPartition(topic, 0): 4})
+    with watching(settings(broker, topic)) as worker:
+        until(lambda: broker.committed(topic) == 5)
+    assert (store.count(), metric(worker, "kafka_expired_total", topic=topic)) == (2, 3)
 
 
 def test_feeds_and_annotated_articles_are_published(broker, site, store):
