@@ -50,12 +50,17 @@ class JsonFormatter(logging.Formatter):
         return text
 
 
+def _is_wanted(record: logging.LogRecord) -> bool:
+    # Parts of Beam log through the root logger.
+    return not (record.name.startswith(_QUIET) or "apache_beam" in record.pathname)
+
+
 @contextmanager
 def json_logs(secrets: Iterable[str | None] = ()) -> Iterator[None]:
     """Send our events, and libraries' warnings, to standard error."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonFormatter(secrets))
-    handler.addFilter(lambda record: not record.name.startswith(_QUIET))
+    handler.addFilter(_is_wanted)
     _log.setLevel(logging.INFO)
     logging.root.addHandler(handler)
     logging.captureWarnings(True)

@@ -108,9 +108,7 @@ class PageReader:
             )
             # Another feed of the site may have brought the article, and its page, before.
             if stored
-            and (
-                stored.extent == "summary" or stored.title != article.title or article.uid in edited
-            )
+            and (not stored.body or stored.title != article.title or article.uid in edited)
         }
         if pages:
             self._store.put_records(PAGES, to_builtins(pages))
