@@ -129,13 +129,13 @@ def _numeral(digits: str) -> list[tuple[str, int]]:
 
 
 def date_span(phrase: Phrase | None, today: date | None) -> Span | None:
-    if phrase is None:
+    if phrase is None or ("v" in phrase.symbols and not re.search("[NOMWS]", phrase.symbols)):
         return None
     if phrase.symbols == "P<":  # «شب گذشته»
         phrase = Phrase("R", (-1,))
     calendar = _CALENDARS[phrase.number("C")] if "C" in phrase.symbols else None
     try:
-        return _range(phrase.without("CP"), _Setting(today, calendar))
+        return _range(phrase.without("CPv"), _Setting(today, calendar))
     except (ValueError, OverflowError):
         return None
 
