@@ -84,13 +84,8 @@ def _compiled(_thread: int) -> tuple[Job, Any, Any]:
     """Building the pipeline takes three times as long as running it, so a thread does it once."""
     job = Job()
     pipeline = beam.Pipeline(options=Runner().options())
-    _ = (
-        pipeline
-        | beam.Impulse()
-        | "batch" >> beam.ParDo(_Take(job))
-        | annotate_and_store(job)
-        | "hand back" >> beam.ParDo(_HandBack(job))
-    )
+    batches = pipeline | beam.Impulse() | "batch" >> beam.ParDo(_Take(job))
+    _ = annotate_and_store(job, batches) | "hand back" >> beam.ParDo(_HandBack(job))
     in_process = EmbeddedPythonEnvironment.default()  # pyright: ignore[reportFunctionMemberAccess]
     graph = pipeline.to_runner_api(default_environment=in_process)
     return job, graph, pipeline.options

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.pvalue import PValue
 from msgspec import Meta
 from msgspec.structs import replace
 
@@ -51,17 +52,15 @@ class IngestSettings(Section, frozen=True):
             raise ValueError(f"{self.encoding!r} is not an encoding, such as cp1256") from None
 
 
-def steps(reading: Reading, job: Job) -> beam.PTransform:
-    return (
-        "read" >> beam.ParDo(Read(reading))
-        | annotate_and_store(job)
-        | "count" >> beam.ParDo(Count(job))
-    )
+def steps(reading: Reading, job: Job, parts: PValue) -> PValue:
+    batches = parts | "read" >> beam.ParDo(Read(reading))
+    return annotate_and_store(job, batches) | "count" >> beam.ParDo(Count(job))
 
 
-def annotate_and_store(job: Job) -> beam.PTransform:
+def annotate_and_store(job: Job, batches: PValue) -> PValue:
     return (
-        "skip unchanged" >> beam.ParDo(SkipUnchanged(job))
+        batches
+        | "skip unchanged" >> beam.ParDo(SkipUnchanged(job))
         | "tag" >> Tag(job)
         | "write" >> beam.ParDo(Write(job))
     )

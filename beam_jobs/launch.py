@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Self
 
 import apache_beam as beam
+from apache_beam.pvalue import PValue
 
 from ..models import Recognizer
 from ..models.merges import MERGES
@@ -25,7 +26,7 @@ from .job import Job, Tagger, lend, versions_of, with_merges
 from .runners import Runner, own_errors
 from .tally import Tally
 
-type Steps = Callable[[Job], beam.PTransform]
+type Steps = Callable[[Job, PValue], PValue]
 type Progress = Callable[[Tally], None]
 
 _POLL = 1.0  # seconds
@@ -134,7 +135,7 @@ class Launcher:
 def _run_pipeline(job: Job, runner: Runner, steps: Steps, parts: list[tuple[int, Any]]) -> None:
     with own_errors(runner), _tuned():
         pipeline = beam.Pipeline(options=runner.options())
-        _ = pipeline | "parts" >> beam.Create(parts) | steps(job)
+        steps(job, pipeline | "parts" >> beam.Create(parts))
         result = pipeline.run()
         try:
             result.wait_until_finish()

@@ -11,6 +11,7 @@ from typing import Annotated, NamedTuple
 from zoneinfo import ZoneInfo
 
 import apache_beam as beam
+from apache_beam.pvalue import PValue
 from msgspec import Meta
 from msgspec.structs import replace
 
@@ -70,9 +71,10 @@ class Report(NamedTuple):
     out_of_time: bool
 
 
-def steps(order: Order, job: Job) -> beam.PTransform:
+def steps(order: Order, job: Job, slices: PValue) -> PValue:
     return (
-        "scan" >> beam.ParDo(Scan(job, order))
+        slices
+        | "scan" >> beam.ParDo(Scan(job, order))
         | "choose" >> beam.ParDo(Choose(job, order))
         | "tag" >> Tag(job)
         | "rename" >> beam.ParDo(Rename(job))

@@ -93,13 +93,17 @@ def _parse(flags: Sequence[str]) -> argparse.Namespace:
     return given
 
 
-def _not_ours(record: logging.LogRecord) -> bool:
-    error = record.exc_info[1] if record.exc_info else None
-    return not isinstance(error, NamyabError | KeyboardInterrupt)
+def _ours(error: BaseException | None) -> BaseException | None:
+    """Beam raises a copy of what a step raised, with the step's name added or of another type."""
+    while error and getattr(error, "_tagged_with_step", False) and error.__context__:
+        error = error.__context__
+    return error if isinstance(error, NamyabError | KeyboardInterrupt) else None
 
 
 # Beam logs a traceback for whatever a step raises; ours are told in one line.
-logging.getLogger("apache_beam.runners.common").addFilter(_not_ours)
+logging.getLogger("apache_beam.runners.common").addFilter(
+    lambda record: not (record.exc_info and _ours(record.exc_info[1]))
+)
 
 
 @contextmanager
@@ -107,10 +111,9 @@ def own_errors(runner: Runner) -> Iterator[None]:
     """Our errors as they were raised, and a cluster's in one line."""
     try:
         yield
-    except NamyabError as error:
-        error.args = (re.sub(r" \[while running '.*'\]$", "", str(error)),)
-        raise
     except Exception as error:
+        if original := _ours(error):
+            raise original from None
         if runner.is_local:
             raise
         cause = (str(error).strip().splitlines() or [type(error).__name__])[-1]

@@ -1,7 +1,8 @@
 """The steps that ask the store and write to it."""
 
+import threading
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
@@ -29,7 +30,6 @@ class Write(Step):
     """Passes a batch on once the store has confirmed it, and tags the next one meanwhile."""
 
     def start_bundle(self) -> None:
-        self._writer = ThreadPoolExecutor(1, "namyab-write")
         self._open: Future[Work] | None = None
 
     def process(self, work: Work) -> Iterator[Work]:
@@ -37,11 +37,13 @@ class Write(Step):
         if work.last:
             yield self._save(self.store(), work)
         else:
-            self._open = self._writer.submit(self._save, self.store(), work)
+            self._open = Future()
+            # A daemon, so that Ctrl-C does not wait for a store that is down.
+            task = (self._open, self.store(), work)
+            threading.Thread(target=self._save_aside, args=task, daemon=True).start()
 
     def finish_bundle(self) -> Iterator[WindowedValue]:  # pyright: ignore[reportIncompatibleMethodOverride]
-        with self._writer:
-            yield from map(GlobalWindows.windowed_value, self._confirmed())
+        yield from map(GlobalWindows.windowed_value, self._confirmed())
 
     def write_articles(self, store: Store, work: Work) -> None:
         if entries := work.having(State.TAGGED):
@@ -57,6 +59,12 @@ class Write(Step):
         if letters := [e.item for e in work.entries if isinstance(e.item, DeadLetter)]:
             self.job.patiently(store.add_dead_letters, letters)
         return work
+
+    def _save_aside(self, saved: Future[Work], store: Store, work: Work) -> None:
+        try:
+            saved.set_result(self._save(store, work))
+        except BaseException as error:
+            saved.set_exception(error)
 
     def _confirmed(self) -> Iterator[Work]:
         waiting, self._open = self._open, None

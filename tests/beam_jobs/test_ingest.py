@@ -90,6 +90,15 @@ def test_a_broken_model_is_no_articles_fault(before_stage, capsys):
     assert letters() == []
 
 
+def test_ctrl_c_is_quiet(before_stage, capsys, caplog):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    before_stage("crf", interrupt)
+    assert main(["ingest", write_lines("a.jsonl", [record(1)])]) == 130
+    assert (capsys.readouterr().err, caplog.text, letters()) == ("", "", [])
+
+
 @pytest.mark.parametrize("method", ["needs_write", "write"])
 @pytest.mark.parametrize(("patience", "status", "written"), [(30, 0, 3), (0, 2, 0)])
 def test_a_store_that_is_down_is_waited_for_or_reported(
