@@ -91,7 +91,8 @@ class Launcher:
             for part in numbered[1:]:
                 ours, theirs = context.Pipe()
                 process = context.Process(target=_work, args=(theirs,), daemon=True)
-                process.start()
+                with _deaf_to_ctrl_c():
+                    process.start()
                 theirs.close()
                 others.append((process, ours))
                 order = (job, self.runner, self.settings, steps, part)
@@ -160,13 +161,25 @@ def _tuned() -> Iterator[None]:
         gc.unfreeze()
 
 
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started meanwhile stays so, and leaves it to the launcher to end it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def _send(pipe: Connection, order: object) -> None:
     with suppress(OSError):  # a worker that died is noticed when its answer is awaited
         pipe.send(order)
 
 
 def _work(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_launcher, daemon=True).start()
     job, runner, settings, steps, part = pipe.recv()
     try:
