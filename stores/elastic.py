@@ -30,7 +30,8 @@ _SORTS = {
     "newest": _NEWEST,
     "oldest": [{"time": "asc"}, {"uid": "asc"}],
 }
-_LABELS_A_KEY = 10  # how many labels to count in the hope of naming each key of a facet
+_SAMPLE = 3_000  # articles read at a time to name a facet's keys
+_ENOUGH = 30  # of them, to tell a key's commonest name
 _MOST_BUCKETS = 10_000
 _KEYS_AT_ONCE = 50
 
@@ -104,7 +105,9 @@ class ElasticStore(ElasticRecords, BaseStore):
         return sorted(facets, key=lambda facet: (-facet.count, facet.key, facet.type))[:size]
 
     def names(self, keys: Sequence[str]) -> list[Facet | None]:
-        found = {facet.key: facet for facet in reversed(self._named(EVERYTHING, keys))}
+        found: dict[str, Facet] = {}
+        for some in batched(dict.fromkeys(filter(None, keys)), _KEYS_AT_ONCE):
+            found |= {facet.key: facet for facet in reversed(self._labels(EVERYTHING, some))}
         return [found.get(key) for key in keys]
 
     def complete(self, prefix: str, types: Sequence[str] = (), size: int = 10) -> list[Facet]:
@@ -184,9 +187,6 @@ class ElasticStore(ElasticRecords, BaseStore):
             str(at): {"terms": {"field": _field(facet), "size": facet_size}}
             for at, facet in enumerate(facets)
         }
-        if types := [facet for facet in facets if facet not in PLAIN_FACETS]:
-            many = min(_LABELS_A_KEY * facet_size * len(types), _MOST_BUCKETS)
-            body["aggs"]["labels"] = {"terms": {"field": "labels", "size": many}}
         answer = self._server.search(self._articles, body)
         total = answer["hits"]["total"]["value"]
         page = self._page(clause, order, size, after) if size and total else []
@@ -216,30 +216,44 @@ class ElasticStore(ElasticRecords, BaseStore):
             facet: [Facet(b["key"], b["key"], b["doc_count"]) for b in counted[str(at)]["buckets"]]
             for at, facet in enumerate(facets)
         }
-        types = [facet for facet in facets if facet not in PLAIN_FACETS]
-        if not types:
-            return found
-        names = {(f.type, f.key): f.name for f in _by_key(counted["labels"])}
-        unnamed = [f.key for kind in types for f in found[kind] if (kind, f.key) not in names]
-        names |= {(f.type, f.key): f.name for f in self._named(query, unnamed)}
-        for kind in types:
+        entities = [
+            replace(facet, type=kind)
+            for kind in facets
+            if kind not in PLAIN_FACETS
+            for facet in found[kind]
+        ]
+        names: dict[tuple[str, str], str] = {}
+        for some in batched(entities, _KEYS_AT_ONCE):
+            names |= self._sampled_names(query, some)
+        for kind in {facet.type for facet in entities}:
             found[kind] = [
                 replace(facet, name=names.get((kind, facet.key), facet.key), type=kind)
                 for facet in found[kind]
             ]
         return found
 
-    def _named(self, query: Query, keys: Sequence[str]) -> list[Facet]:
-        found = []
-        for some in batched(dict.fromkeys(filter(None, keys)), _KEYS_AT_ONCE):
-            terms = {"field": "labels", "include": labels_of(some), "size": _MOST_BUCKETS}
-            clause = to_clause(query, {"terms": {"keys": some}})
-            found += _by_key(self._aggregate(clause, {"terms": terms}))
-        return found
+    def _sampled_names(self, query: Query, facets: Sequence[Facet]) -> dict[tuple[str, str], str]:
+        """Counting the names in every match would cost as much again as counting the keys."""
+        names = {}
+        while facets:
+            sample = self._labels(query, [f.key for f in facets], terminate_after=_SAMPLE)
+            seen = {(facet.type, facet.key): facet.count for facet in sample}
+            names |= {(facet.type, facet.key): facet.name for facet in sample}
+            rare = [f for f in facets if seen.get((f.type, f.key), 0) < min(f.count, _ENOUGH)]
+            facets = rare if len(rare) < len(facets) else []
+        return names
 
-    def _aggregate(self, clause: Clause, aggregation: dict[str, Any]) -> dict[str, Any]:
+    def _labels(self, query: Query, keys: Sequence[str], **options: int) -> list[Facet]:
+        terms = {"field": "labels", "include": labels_of(keys), "size": _MOST_BUCKETS}
+        clause = to_clause(query, {"terms": {"keys": keys}})
+        buckets = self._aggregate(clause, {"terms": terms}, **options)["buckets"]
+        return by_key((to_label(bucket["key"]), bucket["doc_count"]) for bucket in buckets)
+
+    def _aggregate(
+        self, clause: Clause, aggregation: dict[str, Any], **options: int
+    ) -> dict[str, Any]:
         body = {"query": clause, "size": 0, "track_total_hits": False, "aggs": {"it": aggregation}}
-        return self._server.search(self._articles, body)["aggregations"]["it"]
+        return self._server.search(self._articles, body | options)["aggregations"]["it"]
 
 
 def _loaded(answer: dict[str, Any]) -> Loaded:
@@ -254,7 +268,3 @@ def _loaded(answer: dict[str, Any]) -> Loaded:
 
 def _field(facet: str) -> str:
     return "types" if facet == "type" else facet if facet in PLAIN_FACETS else f"facets.{facet}"
-
-
-def _by_key(labels: dict[str, Any]) -> list[Facet]:
-    return by_key((to_label(bucket["key"]), bucket["doc_count"]) for bucket in labels["buckets"])

@@ -188,6 +188,13 @@ def test_facets_count_articles_by_key_under_the_commonest_name(store):
     assert facets["category"] == [Facet("ورزش", "ورزش", 2)]
 
 
+def test_a_key_that_one_sample_misses_is_named_from_the_next(store, monkeypatch):
+    monkeypatch.setattr("namyab.stores.elastic._SAMPLE", 1)
+    monkeypatch.setattr("namyab.stores.elastic._ENOUGH", 1)
+    facets = store.search(size=0).facets
+    assert [facet.name for facet in facets["PER"] + facets["ORG"]] == ["علی کریمی", "OpenAI"]
+
+
 def test_facets_can_be_chosen_and_cut(store):
     facets = store.search(Query(text="تهران"), facets=("MON", "story", "EVT"), facet_size=1).facets
     assert [facet.name for facet in facets["MON"]] == ["۱۰۰ تا ۲۰۰ دلار"]
