@@ -30,7 +30,9 @@ def _roles(type: str) -> dict[str, str]:
 
 
 def _letters(word: str) -> str:
-    return _NOT_OF_A_NAME.sub("", fold(word))
+    # Before an alef, a hamza is no variant of yeh («رئال», «ریال»); after one, «وو» is one «و».
+    folded = fold(word.replace("ئا", "عا")).replace("اوو", "او")
+    return _NOT_OF_A_NAME.sub("", folded)
 
 
 def core_of(type: str, text: str) -> Core:
@@ -70,7 +72,7 @@ def _bounds(parts: list[str], roles: dict[str, str]) -> tuple[int, int]:
             role = roles.get("".join(parts[first : first + size]))
             if roles.get(parts[first + size]) == "ending":
                 continue  # «حاجی زاده» is a surname, and holds no title
-            if role in ("before", "glued") or (role == "before-two" and last - first - size > 1):
+            if role == "before" or (role in ("before-two", "glued") and last - first - size > 1):
                 first += size
                 break
         else:
