@@ -44,6 +44,13 @@ class Trial:
         self.workers[-1].wait_for_partitions()
         return self.workers[-1]
 
+    def start_on(self, share: float) -> WorkerProcess:
+        """A worker that has begun on this share of the messages."""
+        worker = self.start()
+        self.publish(share)
+        worker.wait_for(lambda: worker.events("batch"))
+        return worker
+
     def publish(self, up_to: float) -> None:
         """Faults come right after a part is published, so that they hit a worker at work."""
         part = self.messages[len(self.places) : round(up_to * len(self.messages))]
@@ -114,9 +121,7 @@ def kills(trial: Trial) -> str:
 
 
 def outage(trial: Trial) -> str:
-    worker = trial.start()
-    trial.publish(0.5)
-    worker.wait_for(lambda: worker.events("batch"))
+    worker = trial.start_on(0.5)
     trial.rig.search.stop()
     trial.publish(0.75)
     time.sleep(trial.options.outage)
@@ -128,9 +133,7 @@ def outage(trial: Trial) -> str:
 
 
 def broker(trial: Trial) -> str:
-    worker = trial.start()
-    trial.publish(0.75)
-    worker.wait_for(lambda: worker.events("batch"))
+    worker = trial.start_on(0.75)
     trial.rig.kafka.stop()
     trial.rig.kafka.start()
     trial.finish(worker)
@@ -165,7 +168,7 @@ def main() -> int:
     parser.add_argument("--outage", type=float, default=60, help="seconds")
     parser.add_argument("--batch", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--news", type=Path, default=NEWS, help="a folder of JSON Lines files")
+    parser.add_argument("--news", type=Path, default=NEWS, help="a folder of .jsonl.xz files")
     options = parser.parse_args()
     articles = real_articles(options.articles, random.Random(options.seed), options.news)
     failed = False

@@ -1,6 +1,7 @@
 """Real servers, real articles and worker processes, for faults.py and worker.py."""
 
 import json
+import lzma
 import os
 import random
 import signal
@@ -21,11 +22,11 @@ NEWS = Path(os.environ.get("NAMYAB_DATA", ROOT.parent / "shared")) / "news"
 
 
 def real_articles(count: int, rng: random.Random, folder: Path = NEWS) -> list[dict[str, Any]]:
-    """A sample of the folder's JSON Lines files, each article with an identity of its own."""
+    """A sample of the folder's .jsonl.xz files, each article with an identity of its own."""
     lines = [
-        (path.stem, line)
-        for path in sorted(folder.glob("*.jsonl"))
-        for line in path.read_bytes().splitlines()
+        (path.name.partition(".")[0], line)
+        for path in sorted(folder.glob("*.jsonl.xz"))
+        for line in lzma.decompress(path.read_bytes()).splitlines()
     ]
     if len(lines) < count:
         sys.exit(f"{folder} holds {len(lines):,} articles, not {count:,}; set NAMYAB_DATA")

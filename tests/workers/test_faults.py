@@ -1,6 +1,7 @@
 """benchmarks/faults.py, short, on servers of its own and generated articles."""
 
 import json
+import lzma
 import os
 import subprocess
 import sys
@@ -16,7 +17,7 @@ def test_every_article_is_stored_once_after_each_fault(tmp_path):
     if not os.environ.get("NAMYAB_TEST_SEARCH_URL"):
         pytest.skip("needs a search server installed (set NAMYAB_TEST_SEARCH_URL)")
     lines = (json.dumps({"body": f"نشست {n} دیروز در تهران برگزار شد. " * 20}) for n in range(600))
-    (tmp_path / "news.jsonl").write_text("\n".join(lines))
+    (tmp_path / "news.jsonl.xz").write_bytes(lzma.compress("\n".join(lines).encode()))
     options = "--articles 600 --kills 2 --outage 1 --batch 20 --only kills outage broker second"
     command = [sys.executable, ROOT / "benchmarks/faults.py", *options.split(), "--news", tmp_path]
     run = subprocess.run(command, capture_output=True, text=True)
