@@ -45,9 +45,16 @@ class Launcher:
     @classmethod
     @contextmanager
     def open(
-        cls, config: Config, settings: StoreSettings, runner: Runner, patience: float, create: bool
+        cls,
+        config: Config,
+        settings: StoreSettings,
+        runner: Runner,
+        *,
+        bundle: str | None,
+        patience: float,
+        create: bool,
     ) -> Iterator[Self]:
-        model = config.section("model", ModelSettings)
+        model = config.section("model", ModelSettings, bundle=bundle)
         naming = config.section("naming", NamingSettings)
         zone = config.section("time", TimeSettings).zone
         recognizer = Recognizer.load(model, naming, zone)

@@ -68,7 +68,9 @@ def run(args: Namespace, config: Config) -> int:
         _warn(f"skipping {len(skipped):,} files of other kinds, such as {skipped[0]}")
 
     tally = Tally()
-    with Launcher.open(config, store, runner, settings.patience, create=True) as launcher:
+    with Launcher.open(
+        config, store, runner, bundle=args.model, patience=settings.patience, create=True
+    ) as launcher:
         if inputs:
             with progress_bar(args, sum(one.size for one in inputs), lambda t: t.progress) as show:
                 tally = ingest(launcher, inputs, settings, show)

@@ -60,7 +60,9 @@ def run(args: Namespace, config: Config) -> int:
     order = Order(query, args.all, args.force, began + _seconds(settings.max_time))
     store = store_settings(args, config)
     runner = Runner.choose(args.runner, args.beam_args, settings.workers, store)
-    with Launcher.open(config, store, runner, settings.patience, create=False) as launcher:
+    with Launcher.open(
+        config, store, runner, bundle=args.model, patience=settings.patience, create=False
+    ) as launcher:
         if args.dry_run:
             found = preview(launcher.store, launcher.recognizer, order, args.sample or _SAMPLE)
             _show_preview(found, args.json)

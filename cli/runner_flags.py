@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def add_runner_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="BUNDLE", help="default: the bundle in the package")
     parser.add_argument(
         "--workers",
         type=int,

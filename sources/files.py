@@ -44,8 +44,8 @@ def list_files(location: str) -> tuple[list[File], bool]:
             raise InputError(f"{location} is a pipe or a device; save what it gives to a file")
         else:
             files = _match(str(path)) if any(sign in location for sign in "*?") else []
-            if not files:
-                raise InputError(f"{location}: no such file or folder")
+        if not files and not path.is_dir():
+            raise InputError(f"{location}: no such file or folder")
     return sorted(files), [file.path for file in files] == [location]
 
 
