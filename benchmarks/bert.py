@@ -3,14 +3,20 @@
 The weights are random, as they do not matter for speed.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 
-from namyab.training.onnx_graph import RUNTIME, Graph
+from namyab.models.runtime import open_session
 
 LAYERS, WIDTH, HEADS, INNER, VOCABULARY = 12, 768, 12, 3072, 30_000
+BATCH_TOKENS = 512
 
 
 def build_bert() -> bytes:
+    from namyab.training.onnx_graph import RUNTIME, Graph
+
     random = np.random.default_rng(0)
     graph = Graph()
     scale, zero = np.float32(0.0003), np.int8(0)
@@ -43,3 +49,24 @@ def build_bert() -> bytes:
         inner = graph.op("Gelu", dense(x, WIDTH, INNER), domain=RUNTIME)
         x = add_and_norm(dense(inner, INNER, WIDTH), x)
     return graph.model((x, np.float32, ["batch", "length", WIDTH]))
+
+
+class Bert:
+    def __init__(self, path: Path) -> None:
+        self._session = open_session(path.read_bytes())
+
+    def __call__(self, batches: Sequence[Sequence[int]]) -> None:
+        """Each batch is given as its sentences' lengths: one word piece for each token."""
+        for lengths in batches:
+            ids = np.random.default_rng(0).integers(VOCABULARY, size=(len(lengths), max(lengths)))
+            self._session.run(None, {"ids": ids, "lengths": np.array(lengths, np.int32)})
+
+
+def sorted_batches(lengths: Sequence[int], every: int) -> list[list[int]]:
+    """Sorted by length and cut into batches, of which one in `every` is kept."""
+    batches: list[list[int]] = [[]]
+    for length in sorted(lengths):
+        if (len(batches[-1]) + 1) * length > BATCH_TOKENS:
+            batches.append([])
+        batches[-1].append(length)
+    return batches[every // 2 :: every]

@@ -28,10 +28,15 @@ _LINK = (
     r"|[a-z0-9._+-]{0,64}@[a-z0-9_]+(?:\.[a-z0-9-]+)*"
     r"|(?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,6}/[!-~]*[a-z0-9/]"
 )
+# Editing tools put spaces around punctuation, inside numbers too: "9. 5", "2 , 159", "10 : 30".
+_INSIDE_NUMBER = (
+    r"[.,/:]|(?:،| , )(?=[0-9]{3}(?![0-9]))"
+    r"| ?[./] (?=[0-9]{1,3}(?![0-9]))| ?: (?=[0-5][0-9](?![0-9]))"
+)
 _PIECE = re.compile(
     "([ء-ۓ]+|\n"
     rf"|{_LINK}"
-    r"|[0-9]+(?:(?:[.,/:]|،(?=[0-9]{3}(?![0-9])))[0-9]+)*"
+    rf"|[0-9]+(?:(?:{_INSIDE_NUMBER})[0-9]+)*"
     r"|[a-z]+(?:\.[a-z]{2,})*"
     rf"|[{_PICTURES}]+|[^\W\d_a-zء-ۓ]+|\.+|[^ _])"
 )
@@ -178,7 +183,7 @@ def _among(words: list[str], forms: frozenset[str]) -> np.ndarray:
 
 
 def _placeholder(word: str) -> str:
-    return LINK if _IS_LINK(word) else EMOJI if _IS_EMOJI(word) else word
+    return LINK if _IS_LINK(word) else EMOJI if _IS_EMOJI(word) else word.replace(" ", "")
 
 
 def _sentence_ends(words: list[str], ids: Ints) -> np.ndarray:

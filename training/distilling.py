@@ -1,10 +1,9 @@
 """Lets a transformer label the news that the small network is least sure of, and learns again."""
 
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import torch
-from msgspec.structs import replace
 
 from ..models.bundle import pack_arrays, unpack_arrays
 from ..models.viterbi import Steps, best_path
@@ -24,17 +23,19 @@ _PART_TOKENS = 250_000  # the teacher's labels are checkpointed in parts of this
 
 
 def distil(run: Run, first: Network, plan: TeacherRecipe) -> Network:
-    """Passes over model-labelled news, each mixed with the corpora; then the corpora alone."""
+    """Each pass is over the model-labelled news and the corpora, mixed."""
     silver, taught, key = label_news(run, first, plan)
     random = np.random.default_rng(run.recipe.seed)
     gold = (run.gold, np.arange(len(run.gold.conventions)))
     others = np.setdiff1d(np.arange(len(silver.conventions)), taught)
     # Sentences that the first network was sure of keep the common cases common.
-    easy = np.array_split(random.permutation(others), max(plan.passes, 4))[: plan.passes]
-    epochs = [[(silver, np.concatenate([taught, part])), gold] for part in easy]
-    epochs.append([gold, (silver, random.permutation(taught)[: len(taught) // 4])])
-    recipe = replace(run.recipe.network, dropout=plan.dropout)
-    return run.network(recipe, epochs, fingerprint(key, plan))
+    easy = (
+        random.choice(others, min(len(others), len(taught) // 6), replace=False) for _ in count()
+    )
+    epochs = [
+        [(silver, np.concatenate([taught, next(easy)])), gold] for _ in range(plan.network.epochs)
+    ]
+    return run.network(plan.network, epochs, fingerprint(key, plan.tokens, plan.weight))
 
 
 def label_news(run: Run, first: Network, plan: TeacherRecipe) -> tuple[Examples, Ints, str]:
@@ -62,9 +63,8 @@ def label_news(run: Run, first: Network, plan: TeacherRecipe) -> tuple[Examples,
     by_doubt = np.argsort(
         -np.add.reduceat(doubt, tokens.bounds[:-1]) / (lengths + 8), kind="stable"
     )
-    cuts = np.unique(
-        lengths[by_doubt].cumsum().searchsorted(range(0, plan.tokens + 1, _PART_TOKENS))
-    )
+    budgets = [*range(0, plan.tokens, _PART_TOKENS), plan.tokens]
+    cuts = np.unique(lengths[by_doubt].cumsum().searchsorted(budgets))
 
     teacher = _teacher(run, plan)
     for number, (start, end) in enumerate(pairwise(cuts.tolist()), 1):
@@ -73,10 +73,10 @@ def label_news(run: Run, first: Network, plan: TeacherRecipe) -> tuple[Examples,
         def teach(part: Tokens = part) -> Files:
             return {"scores": pack_arrays({"all": teacher.predict(teacher.pieces(news, part))})}
 
-        taught = unpack_arrays(run.checkpoints.step(f"labels-{number}", key, teach)["scores"])[
-            "all"
-        ]
+        step = run.checkpoints.step(f"labels-{number}", fingerprint(key, end), teach)
+        taught = unpack_arrays(step["scores"])["all"]
         scores[at] = (1 - plan.weight) * scores[at] + plan.weight * taught
+    silver.targets = torch.tensor(scores).softmax(dim=1).half().numpy()
     opening, transitions = run.labels.barriers()
     scores[tokens.bounds[:-1]] += opening
     transitions = transitions + (1 - plan.weight) * first.transitions.detach().numpy()

@@ -1,14 +1,17 @@
 """Writes the network as the two ONNX graphs and the tables that a bundle runs."""
 
+import msgspec
 import numpy as np
 import torch
 
 from ..models.bilstm import LETTERS
-from ..models.bundle import pack_arrays
+from ..models.bundle import Bundle, pack_arrays
+from ..models.labels import Labels
 from ..schemas.errors import SettingsError
 from .checkpoints import Files
 from .network import Network
 from .onnx_graph import RUNTIME, Graph
+from .recipe import NetworkRecipe
 
 _STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
 # Seven bits: processors without VNNI add pairs of products in 16 bits, which eight would overflow.
@@ -44,12 +47,14 @@ def export(network: Network, *, quantise: bool = True) -> Files:
     }
 
 
-def trained_weights(
-    tables: dict[str, np.ndarray], rest: dict[str, np.ndarray]
-) -> dict[str, torch.Tensor]:
-    """The network's state again, from a bundle's tables.npz and weights.npz."""
-    arrays = rest | {"embedding.weight": tables["embedding"]}
-    return {name: torch.tensor(array).float() for name, array in arrays.items()}
+def network_of(bundle: Bundle) -> Network:
+    """A bundle's network in torch again."""
+    recipe = msgspec.convert(bundle.manifest.settings["network"], NetworkRecipe)
+    network = Network(recipe, bundle.lexicon(), Labels(bundle.manifest.types))
+    embedding = {"embedding.weight": bundle.arrays("tables.npz")["embedding"]}
+    arrays = bundle.arrays("weights.npz") | embedding
+    network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+    return network.eval()
 
 
 class _Builder:

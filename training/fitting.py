@@ -16,6 +16,8 @@ from ..text.normalising import Ints
 from ..text.tokens import Tokens
 from .network import Network
 
+_SOFT_SHARE = 0.7  # of the loss, for a teacher's probabilities against its best labels
+
 
 class Examples:
     """Sentences as the network reads them.
@@ -33,6 +35,7 @@ class Examples:
     ) -> None:
         shapes = list(map(shape, tokens.words))
         self.tokens, self.columns, self.tags = tokens, columns, tags
+        self.targets: np.ndarray | None = None  # a teacher's probabilities, [token, label]
         self.conventions = conventions.astype(np.float32)
         self.rows, self.letters = lexicon.rows(shapes), spell(shapes)
 
@@ -61,6 +64,16 @@ class Lesson:
         columns = {name: torch.tensor(own.columns[name][at]).long() for name in network.columns}
         inputs = torch.nn.functional.embedding(torch.tensor(ids), encoded)
         return network(inputs, columns, torch.tensor(own.conventions[self.sentences]))
+
+    def loss(self, network: Network) -> torch.Tensor:
+        own, at = self.examples, self.places()
+        with torch.autocast("cpu", enabled=network.recipe.bfloat16):
+            scores = self.scores(network)
+        loss = network.loss(scores, torch.tensor(own.tags[at]).long())
+        if own.targets is None:
+            return loss
+        mismatch = -(torch.tensor(own.targets[at]).float() * scores.log_softmax(dim=2)).sum()
+        return (1 - _SOFT_SHARE) * loss + _SOFT_SHARE * mismatch
 
 
 type Epoch = Sequence[tuple[Examples, Ints]]  # sentences to learn from, mixed
@@ -102,10 +115,7 @@ def fit(
             step += 1
             rate = min(step / (0.08 * total), (total + 1 - step) / (0.92 * total), 1)
             optimiser.param_groups[0]["lr"] = recipe.learning_rate * rate
-            with torch.autocast("cpu", enabled=recipe.bfloat16):
-                scores = lesson.scores(network)
-            tags = torch.tensor(lesson.examples.tags[lesson.places()]).long()
-            (network.loss(scores, tags) / 32).backward()
+            (lesson.loss(network) / 32).backward()
             torch.nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()

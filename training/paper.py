@@ -35,7 +35,7 @@ def systems(network: NetworkRecipe) -> dict[str, System]:
 def paper_table(
     golds: Sequence[GoldText], recipe: Recipe, folds: int, repeats: int, folder: Path, work: Path
 ) -> list[dict[str, Any]]:
-    """Means over the repeats, each with its own folds. `p` tests the first against the final row."""
+    """Means over repeats, each with its own folds. `p` tests the first against the final row."""
     types, compared = learnable_types(golds), systems(recipe.network)
     runs = []
     for repeat in range(repeats):

@@ -45,10 +45,9 @@ class NetworkRecipe(Section, frozen=True):
 class TeacherRecipe(Section, frozen=True):
     model: str = "FacebookAI/xlm-roberta-base"
     layers: int = 9
-    tokens: int = 2_000_000  # of news, for the teacher to label
-    weight: float = 0.6  # of the teacher's scores against the first network's
-    passes: int = 3  # of the second network over that news
-    dropout: float = 0.2  # of the second network, which has more to learn from
+    tokens: int = 2_500_000  # of news, for the teacher to label
+    weight: float = 0.75  # of the teacher's scores against the first network's
+    network: NetworkRecipe = NetworkRecipe(dropout=0.2, epochs=4)  # the second, which is shipped
 
 
 class Recipe(Section, frozen=True):

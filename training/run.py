@@ -17,11 +17,12 @@ from ..models import postprocessing
 from ..models.bundle import Bundle, Manifest, pack_arrays, unpack_arrays
 from ..models.labels import Labels
 from ..models.viterbi import Steps, best_path
+from ..schemas.errors import SettingsError
 from ..text.tokens import Tokeniser
 from . import calibration
 from .checkpoints import Checkpoints, Files, fingerprint
 from .dataset import Dataset
-from .export import export, trained_weights
+from .export import export, network_of
 from .fitting import Epoch, Examples, fit, predict
 from .front import OUT_OF_FOLD, Front
 from .gold import GoldText, gold_tags
@@ -83,7 +84,9 @@ class Run:
         self.tags = gold_tags(dataset.train, self.tokens, self.labels)
         self.labels_key = fingerprint([(g.text, g.mentions) for g in dataset.train], recipe.seed)
         settings = (recipe.folds, recipe.crf_passes)
-        self.key = fingerprint(self.labels_key, bundles.checksums(files), settings)
+        self.key = fingerprint(
+            self.labels_key, len(self.tokens), bundles.checksums(files), settings
+        )
         front = Front(files, self.lexicon, self.labels)
         trained = checkpoints.step(
             "crf", self.key, lambda: front.train(self.tokens, self.tags, recipe)
@@ -164,7 +167,7 @@ class Run:
                 "entities": sum(len(gold.mentions) for gold in self.dataset.train),
                 "fingerprint": self.labels_key,
             },
-            settings=msgspec.to_builtins(self.recipe),
+            settings=msgspec.to_builtins({"recipe": self.recipe, "network": network.recipe}),
         )
         dev = [gold for golds in self.dataset.dev.values() for gold in golds]
         if not dev:
@@ -185,7 +188,7 @@ def load_state(content: bytes) -> dict[str, torch.Tensor]:
 
 def _start_from(base: Bundle, network: Network, labels: Labels) -> None:
     """Copy the base's weights. Those of a label go to the label of the same name, if any."""
-    old = trained_weights(base.arrays("tables.npz"), base.arrays("weights.npz"))
+    old = network_of(base).state_dict()
     shared = [name for name in labels.names if name in base.manifest.labels]
     ours = torch.tensor([labels.names.index(name) for name in shared])
     theirs = torch.tensor([base.manifest.labels.index(name) for name in shared])
@@ -194,5 +197,7 @@ def _start_from(base: Bundle, network: Network, labels: Labels) -> None:
             weight[ours[:, None], ours] = old[name][theirs[:, None], theirs]
         elif name.startswith(("output.", "opening", "columns.crf", "columns.rule")):
             weight[ours] = old[name][theirs]
+        elif name not in old or old[name].shape != weight.shape:
+            raise SettingsError(f"to fine-tune, the network must have the base's sizes ({name})")
         else:
             weight.copy_(old[name])

@@ -1,0 +1,1 @@
+"""Stories, watchlists, alerts and trends."""
