@@ -16,7 +16,7 @@ from . import elastic_migration, rules
 from .base import PAGE, BaseStore, Change, Found, Loaded, Saved, check_size
 from .elastic_documents import SEPARATOR, to_document, to_entry, to_label, to_stored
 from .elastic_indices import ensure_index, find_index
-from .elastic_query import Clause, labels_of, to_clause
+from .elastic_query import Clause, any_key, labels_of, to_clause
 from .elastic_records import ElasticRecords
 from .elastic_server import Action, Server
 from .labels import PLAIN_FACETS, by_key, typed_prefix
@@ -30,8 +30,8 @@ _SORTS = {
     "newest": _NEWEST,
     "oldest": [{"time": "asc"}, {"uid": "asc"}],
 }
-_SAMPLE = 3_000  # articles read at a time to name a facet's keys
-_ENOUGH = 30  # of them, to tell a key's commonest name
+_SAMPLE = 1_000  # articles read at a time to name a facet's keys
+_ENOUGH = 10  # of them, to tell a key's commonest name
 _MOST_BUCKETS = 10_000
 _KEYS_AT_ONCE = 50
 
@@ -234,9 +234,11 @@ class ElasticStore(ElasticRecords, BaseStore):
 
     def _sampled_names(self, query: Query, facets: Sequence[Facet]) -> dict[tuple[str, str], str]:
         """Counting the names in every match would cost as much again as counting the keys."""
+        # Elasticsearch stops early only if it is collecting hits, hence the size.
+        early = {"terminate_after": _SAMPLE, "size": 1, "_source": False}
         names = {}
         while facets:
-            sample = self._labels(query, [f.key for f in facets], terminate_after=_SAMPLE)
+            sample = self._labels(query, [f.key for f in facets], **early)
             seen = {(facet.type, facet.key): facet.count for facet in sample}
             names |= {(facet.type, facet.key): facet.name for facet in sample}
             rare = [f for f in facets if seen.get((f.type, f.key), 0) < min(f.count, _ENOUGH)]
@@ -245,7 +247,7 @@ class ElasticStore(ElasticRecords, BaseStore):
 
     def _labels(self, query: Query, keys: Sequence[str], **options: int) -> list[Facet]:
         terms = {"field": "labels", "include": labels_of(keys), "size": _MOST_BUCKETS}
-        clause = to_clause(query, {"terms": {"keys": keys}})
+        clause = to_clause(query, any_key(keys))
         buckets = self._aggregate(clause, {"terms": terms}, **options)["buckets"]
         return by_key((to_label(bucket["key"]), bucket["doc_count"]) for bucket in buckets)
 

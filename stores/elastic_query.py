@@ -44,6 +44,11 @@ def to_clause(query: Query, *more: Clause) -> Clause:
     return {"bool": {"must": wanted, "should": in_title, "filter": filters, "must_not": unwanted}}
 
 
+def any_key(keys: Sequence[str]) -> Clause:
+    """For a search that stops early: `terms` would first read every posting of every key."""
+    return _any({"term": {"keys": key}} for key in keys)
+
+
 def labels_of(keys: Sequence[str]) -> str:
     """A regular expression of Lucene's for the labels of these keys."""
     escaped = ("".join(c if c.isalnum() else f"\\{c}" for c in key) for key in keys)
