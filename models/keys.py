@@ -1,7 +1,7 @@
 """The part of a name that identifies it, whatever its spelling and the words around it."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..text.folding import ZWNJ, fold
@@ -15,6 +15,7 @@ _SHOWN = str.maketrans(
     | {"\N{SOFT HYPHEN}": ZWNJ}
 )
 _LONGEST_MARKER = 4  # words
+_LONGEST_WORD = 200  # characters; more are no part of a key, which bounds the cache
 _LONGEST_NAME = 8  # words; nothing longer is one person's name
 
 
@@ -29,6 +30,7 @@ def _roles(type: str) -> dict[str, str]:
     return read_meanings(f"markers_{type.lower()}.tsv") if type in ("PER", "LOC", "ORG") else {}
 
 
+@lru_cache(maxsize=20_000)
 def _letters(word: str) -> str:
     # Before an alef, a hamza is no variant of yeh («رئال», «ریال»); after one, «وو» is one «و».
     folded = fold(word.replace("ئا", "عا")).replace("اوو", "او")
@@ -41,7 +43,7 @@ def core_of(type: str, text: str) -> Core:
         shown = shown.replace("(", " ").replace(")", " ")
     words = shown.replace("(", " (").split()
     whole = " ".join(words) or text
-    pairs = [(word, letters) for word in words if (letters := _letters(word))]
+    pairs = [(word, letters) for word in words if (letters := _letters(word[:_LONGEST_WORD]))]
     if not pairs:
         return Core("".join(fold(text).split()), whole)
     roles = _roles(type)

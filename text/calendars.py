@@ -61,6 +61,7 @@ def from_day(calendar: Calendar, day: date) -> tuple[int, int, int]:
         raise ValueError(str(error)) from None
 
 
+@lru_cache(maxsize=4096)
 def months(calendar: Calendar, year: int, month: int, count: int = 1) -> Span:
     """`count` whole months. `month` may lie outside 1 to 12, and then runs into other years."""
     first, after = (divmod(year * 12 + month - 1 + step, 12) for step in (0, count))
@@ -74,6 +75,7 @@ def week(day: date) -> Span:
     return start, start + timedelta(6)
 
 
+@lru_cache(maxsize=4096)
 def describe(span: Span) -> str:
     """A span in Persian: as a year or month of the calendar in which it is one, else by days."""
     start, end = span

@@ -22,7 +22,7 @@ export function headline(article) {
 export function byline(article, ...more) {
   const date = article.published
     ? h("time", { datetime: article.published }, moment(article.published, article.published_precision))
-    : t("undated");
+    : t("undated", moment(article.first_seen, "day"));
   const parts = [article.source && h("bdi", {}, article.source), date, article.category && h("bdi", {}, article.category), ...more];
   return h("p", { class: "byline" }, parts.filter(Boolean).map((part) => h("span", {}, part)));
 }

@@ -91,7 +91,7 @@ const WORDS = {
   month: ["ماهانه", "by month"],
   year: ["سالانه", "by year"],
   span: ["{0} تا {1}", "{0} to {1}"],
-  undated: ["بی‌تاریخ", "undated"],
+  undated: ["بی‌تاریخ (دریافت: {0})", "undated (first seen {0})"],
   untitled: ["بی‌عنوان", "Untitled"],
 
   original: ["در وبگاه ناشر", "At the publisher's"],
