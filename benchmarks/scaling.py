@@ -80,9 +80,7 @@ def cold_start() -> None:
     tag = ("-m", "namyab", "tag", "وزیر نفت دیروز در تهران گفت که صادرات ۱۲ درصد بالا رفت.")
     pairs = [(work(*tag), work("-c", "import numpy, onnxruntime")) for _ in range(ROUNDS)]
     ours, floor = (median(side) for side in zip(*pairs, strict=True))
-    print(
-        f"| `namyab tag`, cold | {ours:.2f} s of CPU, {ours / floor:.1f} times its libraries' import |"
-    )
+    print(f"| `namyab tag`, cold | {ours:.2f} s of CPU, {ours / floor:.1f} times bare imports |")
 
 
 def accuracy_paid(data: Path) -> None:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .. import __version__
 from ..schemas import NamyabError
 from ..schemas.settings import Config
 
@@ -38,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="namyab", description="Named entities in Persian news.")
-    parser.add_argument("--version", action="version", version=f"namyab {__version__}")
+    version = import_module("..", __package__).__version__
+    parser.add_argument("--version", action="version", version=f"namyab {version}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)

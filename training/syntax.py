@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import conllu
 import numpy as np
+from conllu.exceptions import ParseException
 
 from ..models.crf import CrfWeights
 from ..models.labels import Labels
@@ -73,7 +74,7 @@ def _read(file: Path) -> Iterator[list[_Word]]:
     try:
         for sentence in conllu.parse(read_text(file)):
             yield list(_words(sentence))
-    except (conllu.exceptions.ParseException, KeyError) as error:
+    except (ParseException, KeyError) as error:
         raise InputError(f"{file} is not CoNLL-U: {error}") from None
 
 

@@ -50,7 +50,7 @@ class Teacher(torch.nn.Module):
         places = zip(
             tokens.texts.tolist(), tokens.starts.tolist(), tokens.ends.tolist(), strict=True
         )
-        written = [texts[text][start:end] for text, start, end in places]
+        written = [texts[int(text)][start:end] for text, start, end in places]
         for at in np.flatnonzero(tokens.among(frozenset((LINK,)))).tolist():
             written[at] = "www"
         distinct = list(dict.fromkeys(written))

@@ -50,7 +50,7 @@ def build_lexicon(news: Sequence[str], labelled: Sequence[str], recipe: Recipe) 
         workers=1,  # more would make the result differ from run to run
         callbacks=[_Progress(recipe.vector_epochs)],
     )
-    words = list(model.wv.index_to_key)
+    words = list(map(str, model.wv.index_to_key))
     written = {word: spelling for (word, spelling), _ in reversed(spellings.most_common())}
     vectors = _unit(model.wv.vectors - model.wv.vectors.mean(axis=0))
     clusters = _cluster(vectors, min(recipe.clusters, len(words)), recipe.seed) + 1
@@ -71,7 +71,7 @@ def _sentences(
         tokens.words[:] = map(shape, tokens.words)
         _, firsts = np.unique(tokens.ids, return_index=True)
         places = zip(tokens.texts[firsts], tokens.starts[firsts], tokens.ends[firsts], strict=True)
-        spellings.update(zip(tokens.words, (some[t][a:b] for t, a, b in places), strict=True))
+        spellings.update(zip(tokens.words, (some[int(t)][a:b] for t, a, b in places), strict=True))
         yield from map(tuple, tokens.sentences())
 
 
