@@ -14,6 +14,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from ..schemas import NamyabError
 from ..schemas.errors import SettingsError
+from ..schemas.secrets import without_secrets
 from ..stores import StoreSettings
 
 # Beam's default, DirectRunner, tries to download Prism for every pipeline.
@@ -88,6 +89,9 @@ def _parse(flags: Sequence[str]) -> argparse.Namespace:
         given, unknown = parser.parse_known_args(flags)
     except argparse.ArgumentError as error:
         raise SettingsError(str(error)) from None
+    if unknown and not unknown[0].startswith("-"):
+        word = without_secrets(unknown[0])
+        raise SettingsError(f"{word} stands among the options; write sources before them")
     if unknown:
         raise SettingsError(f"{unknown[0].partition('=')[0]} is no option of namyab or of Beam")
     return given

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-import apache_beam as beam
+from apache_beam.coders.coders import Coder
+from apache_beam.coders.typecoders import registry
 
 from ..models.stages import Batch
 from ..schemas import Article, DeadLetter
@@ -95,8 +96,8 @@ def in_batches(entries: Iterable[Entry | str], part: int = 0) -> Iterator[Work]:
     yield work
 
 
-class _WorkCoder(beam.coders.Coder):
-    """Beam weighs elements between steps by encoding them, which costs a tenth of tagging."""
+class _WorkCoder(Coder):
+    """Beam weighs elements between steps by encoding them, which is slow for a batch."""
 
     def encode(self, value: Work) -> bytes:
         return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
@@ -108,4 +109,4 @@ class _WorkCoder(beam.coders.Coder):
         return 2 * sum(entry.chars for entry in value.entries)
 
 
-beam.coders.registry.register_coder(Work, _WorkCoder)
+registry.register_coder(Work, _WorkCoder)

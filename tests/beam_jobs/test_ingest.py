@@ -143,6 +143,7 @@ def test_feeds_by_url_and_opml_of_which_one_is_dead(site, capsys):  # noqa: F811
         (["a.jsonl", "--column", "bod=text"], "'bod' is no field"),
         (["a.jsonl", "--encoding", "persian"], "not an encoding"),
         (["a.jsonl", "--model", "."], "no whole bundle"),
+        (["a.jsonl", "--json", "b.jsonl"], "write sources before"),
         (["a.jsonl", "--workers", "0"], "workers"),
         (["a.jsonl", "--runner", "DaskRunner"], "cannot use the SQLite store"),
         (["a.jsonl", "--s3_secret_access_key=hush"], "workers' environment"),
