@@ -43,7 +43,7 @@ def with_name():
 
 
 def use_alias():
-    Path("aliases.csv").write_text("type,name,others\nLOC,پایتخت,تهران\n", encoding="utf-8")
+    Path("aliases.csv").write_text("LOC,پایتخت,تهران\n", encoding="utf-8")
     Path("namyab.toml").write_text('[naming]\naliases = ["aliases.csv"]\n')
 
 
