@@ -98,13 +98,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=120, help="of publishing, for the latency")
     parser.add_argument("--batches", type=int, default=5_000)
+    parser.add_argument("--only", choices=("latency", "memory"))
     options = parser.parse_args()
     rng = random.Random(1)
+    met = True
     with running_rig() as rig:
-        quick = latency(rig, real_articles(RATE * options.seconds, rng))
-        # Twice the least that could do: a short poll's messages join the next batch.
-        flat = memory(rig, real_articles(2 * BATCH * options.batches, rng), options.batches)
-    return int(not (quick and flat))
+        if options.only != "memory":
+            met &= latency(rig, real_articles(RATE * options.seconds, rng))
+        if options.only != "latency":
+            # Twice the least that could do: a short poll's messages join the next batch.
+            met &= memory(rig, real_articles(2 * BATCH * options.batches, rng), options.batches)
+    return int(not met)
 
 
 if __name__ == "__main__":
