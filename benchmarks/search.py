@@ -13,10 +13,11 @@ import random
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from itertools import batched
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 from msgspec.structs import replace
@@ -71,31 +72,38 @@ def _keys(article: Article) -> list[str]:
     return [entity.key for entity in article.entities if entity.type in NAME_TYPES]
 
 
-def measure(store: Store, articles: list[Article], each: int, forget: Callable[[], object]) -> None:
+class Run(NamedTuple):
+    matches: int
+    ms: float
+    cpu_ms: float  # of this process: with SQLite, what `ms` would be on an idle machine
+
+
+def measure(store: Store, articles: list[Article], each: int, server: httpx.Client | None) -> None:
+    def run(query: Query, **options: tuple[str, ...]) -> Run:
+        if server:  # or a repeated query would be answered from its cache of whole answers
+            server.post(f"{store.name}/_cache/clear?request=true").raise_for_status()
+        cpu, began = time.process_time(), time.perf_counter()
+        total = store.search(query, **options).total
+        return Run(total, 1000 * (time.perf_counter() - began), 1000 * (time.process_time() - cpu))
+
     for _, query in draw_queries(articles, each // 2, seed=0):  # warms the server's compiler
         store.search(query)
-    full: dict[str, list[float]] = {}
-    bare: dict[str, list[float]] = {}
-    matches: dict[str, list[int]] = {}
+    runs: dict[str, list[tuple[Run, Run]]] = {}
     for kind, query in draw_queries(articles, each, seed=1):
-        for times, options in ((full, {}), (bare, {"facets": ()})):
-            forget()
-            began = time.perf_counter()
-            total = store.search(query, **options).total
-            for name in (kind, "all"):
-                times.setdefault(name, []).append(1000 * (time.perf_counter() - began))
-                matches.setdefault(name, []).append(total)
+        runs.setdefault(kind, []).append((run(query), run(query, facets=())))
+    runs = dict(sorted(runs.items())) | {"all": [pair for some in runs.values() for pair in some]}
     print(f"\n{store.name}: {store.count():,} articles; load average {os.getloadavg()[0]:.1f}")
-    print(f"{'query':<24}{'matches':>9}{'p50 ms':>8}{'p95 ms':>8}{'p95, no facets':>16}")
-    for kind in sorted(full, key=lambda kind: (kind == "all", kind)):
-        print(
-            f"{kind:<24}{statistics.median(matches[kind]):>9,.0f}"
-            f"{statistics.median(full[kind]):>8.0f}{_p95(full[kind]):>8.0f}{_p95(bare[kind]):>16.0f}"
-        )
-    print(f"p95 is {_p95(full['all']) / TARGET_MS:.2f} of the {TARGET_MS} ms aimed at", flush=True)
+    columns = ("matches", "p50 ms", "p95 ms", "no facets", "own CPU")
+    print(f"{'query':<24}" + "".join(f"{column:>10}" for column in columns))
+    for kind, pairs in runs.items():
+        matches, ms, cpu = zip(*(full for full, _ in pairs), strict=True)
+        bare = [without.ms for _, without in pairs]
+        row = (statistics.median(matches), statistics.median(ms), *map(_p95, (ms, bare, cpu)))
+        print(f"{kind:<24}" + "".join(f"{figure:>10,.0f}" for figure in row))
+    print(f"p95 is {_p95([full.ms for full, _ in runs['all']]) / TARGET_MS:.2f} of {TARGET_MS} ms")
 
 
-def _p95(times: list[float]) -> float:
+def _p95(times: Sequence[float]) -> float:
     return statistics.quantiles(times, n=20, method="inclusive")[-1]
 
 
@@ -137,13 +145,14 @@ def main() -> None:
         articles = [stored.article for stored in source.scan()]
         if not args.server:
             measure_writes(articles)
-            measure(source, articles, args.each, lambda: None)
+            measure(source, articles, args.each, None)
             return
-    with open_store(StoreSettings(args.server, timeout=300)) as store, httpx.Client() as client:
+    with (
+        open_store(StoreSettings(args.server, timeout=300)) as store,
+        httpx.Client(timeout=60) as server,
+    ):
         fill(store, articles, args.copies)
-        # Or a repeated query would be answered from the server's cache of whole answers.
-        clear = f"{args.server}/_cache/clear?request=true"
-        measure(store, articles, args.each, lambda: client.post(clear).raise_for_status())
+        measure(store, articles, args.each, server)
 
 
 if __name__ == "__main__":

@@ -106,13 +106,14 @@ start() {
   configure
   choose_user
   rm -f "$DIR/pid"
+  : > "$DIR/log"
   local prefix=ES
   if [[ $ENGINE == opensearch ]]; then prefix=OPENSEARCH; fi
   cd "$DIR"
   "${AS_USER[@]}" env -u JAVA_HOME -u JAVA_TOOL_OPTIONS "${prefix}_JAVA_HOME=$JAVA_HOME" \
     "${prefix}_PATH_CONF=$DIR/config" "${prefix}_TMPDIR=$DIR/tmp" \
     "${prefix}_JAVA_OPTS=$JAVA_OPTIONS" CLI_JAVA_OPTS=-XX:TieredStopAtLevel=1 \
-    setsid "$SERVER/bin/$ENGINE" -p "$DIR/pid" > "$DIR/log" 2>&1 < /dev/null &
+    setsid "$SERVER/bin/$ENGINE" -p "$DIR/pid" >> "$DIR/log" 2>&1 < /dev/null &
   local launcher=$!
   for _ in $(seq 1000); do
     if grep -qE 'recovered \[[0-9]+\] indices' "$DIR/log" && grep -q '\] started' "$DIR/log"; then
