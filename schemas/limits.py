@@ -10,4 +10,7 @@ REDIRECTS = 5
 QUERY_CHARS = 1_000
 QUERY_ENTITIES = 50
 PAGE_SIZE = 1_000  # hits in one answer
+WATCHLISTS = 10_000  # saved in one store
+WATCHLIST_NAME_CHARS = 100
+TREND_DAYS = 90  # that a day is compared with
 REQUEST_BYTES = 2**20  # the body of one HTTP API request

@@ -14,7 +14,18 @@ import msgspec
 from .errors import SettingsError
 
 DEFAULT_CONFIG = "namyab.toml"
-SECTIONS = ("store", "model", "naming", "time", "ingest", "watch", "kafka", "serve", "reprocess")
+SECTIONS = (
+    "store",
+    "model",
+    "naming",
+    "time",
+    "ingest",
+    "watch",
+    "kafka",
+    "serve",
+    "reprocess",
+    "alerts",
+)
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

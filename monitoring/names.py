@@ -1,0 +1,15 @@
+"""What monitoring asks of the namer, which lives with the models."""
+
+from typing import Protocol
+
+
+class Names(Protocol):
+    version: str
+
+    def keys_for(self, typed_name: str, type: str | None = None) -> list[str]: ...
+
+    def canonical(self, key: str) -> str: ...
+
+    def group(self, key: str) -> list[str]: ...
+
+    def preferred_name(self, key: str) -> str | None: ...
