@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 
+from ..monitoring.stories import with_stories
 from ..schemas import DeadLetter
 from ..stores import Outcome, Store
 from .job import Step
@@ -47,8 +48,11 @@ class Write(Step):
 
     def write_articles(self, store: Store, work: Work) -> None:
         if entries := work.having(State.TAGGED):
-            results = self.job.patiently(store.write, [entry.article for entry in entries])
-            for entry, result in zip(entries, results, strict=True):
+            # Here and not in a step of its own, as it waits for the store too.
+            articles = self.job.patiently(with_stories, store, [e.article for e in entries])
+            results = self.job.patiently(store.write, articles)
+            for entry, article, result in zip(entries, articles, results, strict=True):
+                entry.item = article
                 if result.outcome == Outcome.REJECTED:
                     entry.fail("write", result.cause)
                 else:

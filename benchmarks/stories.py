@@ -1,4 +1,4 @@
-"""Stories on model-labelled pairs, and what finding them costs beside tagging.
+"""Stories on model-labelled pairs, and what finding them costs beside tagging and writing.
 
 All the news goes through a new store in time order, so a pair may also be joined through a third
 article, as it would be in use.
@@ -39,11 +39,11 @@ def main() -> None:
             stories |= {(article.source, article.id): article.story for article in told}
             if number % 20 == 10:
                 began = time.process_time()
-                recognizer.annotate(batch)
+                store.write(recognizer.annotate(told))
                 costs.append((number * BATCH, spent, time.process_time() - began))
-    for before, spent, tagging in costs:
-        each = spent / BATCH * 1e6
-        print(f"after {before:,} articles: {each:.0f} µs each, {spent / tagging:.1%} of tagging")
+    for before, spent, rest in costs:
+        each, share = spent / BATCH * 1e6, spent / (spent + rest)
+        print(f"after {before:,} articles: {each:.0f} µs each, {share:.1%} of the work")
     sizes = Counter(stories.values())
     print(f"{len(stories):,} articles, {len(sizes):,} stories, the largest {max(sizes.values())}")
 
@@ -55,7 +55,7 @@ def main() -> None:
     )
     right, wrong, missed = counts["same", True], counts["different", True], counts["same", False]
     print(f"{counts.total()} pairs: {right} joined rightly, {wrong} wrongly, {missed} missed")
-    print(f"precision {right / (right + wrong):.3f}, recall {right / (right + missed):.3f}")
+    print(f"precision {right / (right + wrong):.4f}, recall {right / (right + missed):.4f}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Draws the pairs of story_pairs.tsv, by a measure of its own and not by the stories found."""
+"""Draws the test pairs of story_pairs.tsv, by a measure of its own and not by stories."""
 
 import argparse
 import random
@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from pathlib import Path
 
 from namyab.schemas import Article
 from namyab.stores import open_store
@@ -20,10 +21,12 @@ STRATA = {
     ("far", 0.5): 0.25,
 }
 NEAR, FAR = timedelta(hours=18), timedelta(days=3)
-SAMPLES = {"tune": 160, "test": 300}
+PAIRS = Path(__file__).with_name("story_pairs.tsv")
 
 
-def draw(articles: Sequence[Article], rng: random.Random) -> list[tuple[str, Article, Article]]:
+def draw(
+    articles: Sequence[Article], size: int, rng: random.Random
+) -> list[tuple[Article, Article]]:
     """Pairs that share five words in a row. No article is in two pairs."""
     dated = sorted((a for a in articles if a.published), key=lambda a: (a.published, a.uid))
     texts = [words(re.sub(r"@\w+", "", f"{a.title} {a.body or a.summary}")) for a in dated]
@@ -44,10 +47,9 @@ def draw(articles: Sequence[Article], rng: random.Random) -> list[tuple[str, Art
     for stratum, share in STRATA.items():
         rng.shuffle(pairs := strata[stratum])
         fresh = (pair for pair in pairs if used.isdisjoint(pair))
-        for sample, size in SAMPLES.items():
-            for _ in range(round(size * share)):
-                used.update(pair := next(fresh))
-                drawn.append((sample, dated[pair[0]], dated[pair[1]]))
+        for _ in range(round(size * share)):
+            used.update(pair := next(fresh))
+            drawn.append((dated[pair[0]], dated[pair[1]]))
     rng.shuffle(drawn)
     return drawn
 
@@ -57,8 +59,11 @@ def main() -> None:
     parser.add_argument("store", help="one that holds all of the data folder's news")
     with open_store(parser.parse_args().store, create=False) as store:
         articles = [stored.article for stored in store.scan()]
-    for sample, first, second in draw(articles, random.Random(1)):
-        print(sample, first.source, first.id, second.source, second.id, sep="\t")
+    rows = [line.split("\t") for line in PAIRS.read_text(encoding="utf-8").splitlines()]
+    tuned_on = {(row[at], row[at + 1]) for row in rows if row[0] == "tune" for at in (2, 4)}
+    unseen = [article for article in articles if (article.source, article.id) not in tuned_on]
+    for first, second in draw(unseen, 300, random.Random(1)):
+        print(first.source, first.id, second.source, second.id, sep="\t")
 
 
 if __name__ == "__main__":

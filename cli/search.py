@@ -4,12 +4,15 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import jdatetime
 import msgspec
 
+from ..monitoring.folded import Copy, Folded, search_stories
 from ..schemas.query import DEFAULT_FACETS, Hit, Results, Snippet
 from ..schemas.settings import Config, TimeSettings
 from ..stores import open_store
@@ -29,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--limit", type=int, default=10, metavar="N", help="hits on the page (default: 10)")
     add("--after", metavar="CURSOR", help="go on from the page that gave this cursor")
     add("--facet-size", type=int, default=10, metavar="N", help="entries a facet (default: 10)")
+    add("--fold", action="store_true", help="one hit for each story, with who ran it")
     add("--timeline", action="store_true", help="also count the matches over time")
     add("--json", action="store_true", help='print {"total", "hits", "facets", "next"}')
 
@@ -37,7 +41,8 @@ def run(args: Namespace, config: Config) -> int:
     zone = config.section("time", TimeSettings).tzinfo
     with open_store(store_settings(args, config), create=False) as store:
         query = query_from(args, config, store)
-        results = store.search(
+        search = partial(search_stories, store) if args.fold else store.search
+        found = search(
             query,
             order=args.sort,
             size=args.limit,
@@ -47,18 +52,23 @@ def run(args: Namespace, config: Config) -> int:
         )
         days = store.timeline(query, zone.key) if args.timeline else {}
     if args.json:
-        answer = results.to_dict() | ({"timeline": days} if args.timeline else {})
+        answer = found.to_dict() | ({"timeline": days} if args.timeline else {})
         print(msgspec.json.encode(answer).decode())
     else:
-        _print_results(results, zone)
+        folded = found if isinstance(found, Folded) else Folded(found, {})
+        print_results(folded.results, zone, folded.copies)
         _print_timeline(days)
     return 0
 
 
-def _print_results(results: Results, zone: ZoneInfo) -> None:
+def print_results(results: Results, zone: ZoneInfo, copies: Mapping[str, Sequence[Copy]]) -> None:
     print(f"{results.total:,} article{'' if results.total == 1 else 's'}")
     for hit in results.hits:
         _print_hit(hit, zone)
+        if len(ran := copies.get(hit.article.uid, ())) > 1:
+            first, *others = dict.fromkeys(one_line(copy.source) or "-" for copy in ran)
+            then = f", then {', '.join(others)}" if others else ""
+            print(f"  {len(ran):,} copies; first {first}{then}")
     if any(results.facets.values()):
         print()
     for name, facets in results.facets.items():

@@ -6,8 +6,7 @@ from .sketches import DAY, HASHES
 
 WINDOW = 3 * DAY  # between an article and the copy that it joins
 _LIFETIME = 7  # days; without an end, a daily notice would be one story for ever
-_SAME_DAY = 12 * 3600
-_BANDS = 32  # of two hashes each
+_SAME_DAY = 15 * 3600
 _NEIGHBOURS = 3  # so that a thousand copies cost a thousand times one, and no more
 _FILTER = 2**22 - 1
 _LEAST_SHARED = 4  # shingles
@@ -15,19 +14,20 @@ _LEAST_SHARED = 4  # shingles
 _REPEAT = 0.88
 # Captions of different pictures share half their words, so the shorter a text, the more is asked.
 _REWRITE_LENGTHS, _REWRITE_SHARES = (10, 45), (0.65, 0.3)
-_LEAST_JACCARD = 0.15
+_LEAST_JACCARD, _CLOSE = 0.15, 0.6
 _SHORT = 28  # shingles: a line or two, where one name or word makes it another report
 
 
-def bands_of(rows: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(rows["minhash"][:, : 2 * _BANDS]).view("<u4")
+def _bands_of(rows: np.ndarray) -> np.ndarray:
+    """Each two hashes as one number. Copies nearly always agree in one of these."""
+    return np.ascontiguousarray(rows["minhash"]).view("<u4")
 
 
 def sharing_a_band(known: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """The places in `known` of all that share a band with a new row, and of a few that do not."""
+    """True for each known row that shares a band with a new one, and for a few that do not."""
     wanted = np.zeros(_FILTER + 1, bool)
-    wanted[bands_of(new) & _FILTER] = True
-    return wanted[bands_of(known) & _FILTER].any(axis=1)
+    wanted[_bands_of(new) & _FILTER] = True
+    return wanted[_bands_of(known) & _FILTER].any(axis=1)
 
 
 def join_stories(known: np.ndarray, new: np.ndarray) -> None:
@@ -46,12 +46,14 @@ def join_stories(known: np.ndarray, new: np.ndarray) -> None:
 
     founders, days, sources, settled = rows["founder"], rows["founded"], rows["source"], -1
     ran = set(zip(founders.tolist(), sources.tolist(), strict=True))
-    pairs = (column[ranked].tolist() for column in (joining, joined, repeats))
-    for one, other, repeat in zip(*pairs, strict=True):
+    pairs = (
+        column[ranked].tolist() for column in (joining, joined, repeats | (closeness >= _CLOSE))
+    )
+    for one, other, close in zip(*pairs, strict=True):
         if one == settled or abs(days[one] - days[other]) > _LIFETIME:
             continue
         # An outlet that has run a story and then writes something like it has more to tell.
-        if repeat or (founders[other], sources[one]) not in ran:
+        if close or (founders[other], sources[one]) not in ran:
             founders[one], days[one], settled = founders[other], days[other], one
             ran.add((founders[one], sources[one]))
     for field in ("founder", "founded"):
@@ -61,7 +63,7 @@ def join_stories(known: np.ndarray, new: np.ndarray) -> None:
 def _candidates(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of rows that have a band in common and are next in time among those that have it."""
     places = np.flatnonzero(rows["shingles"] >= _LEAST_SHARED).astype(np.uint64)
-    entries = np.sort((bands_of(rows)[places].astype(np.uint64) << 32 | places[:, None]).ravel())
+    entries = np.sort((_bands_of(rows)[places].astype(np.uint64) << 32 | places[:, None]).ravel())
     bands, places = entries >> 32, entries & 0xFFFFFFFF
     pairs = [
         (places[:-step] << 32 | places[step:])[bands[:-step] == bands[step:]]
@@ -95,7 +97,7 @@ def _closeness(
     rewrite &= contained >= np.interp(shorter, _REWRITE_LENGTHS, _REWRITE_SHARES)
     rewrite &= (names > 0) | (other_names == 0) | (contained >= _REPEAT) | (shorter >= _SHORT)
     repeat = (contained >= _REPEAT) & (other_numbers == 0) & (2 * other_names <= names)
-    verbatim = jaccard >= _REPEAT
+    verbatim = (jaccard >= 0.8) & (contained >= 0.95)
     repeat &= same_day | verbatim | (shorter >= _SHORT)
     # «امروز» is another day in a copy made after midnight, and in an outlet's next daily notice.
     repeat &= same_day | (days > 0) | (other_days == 0) | (verbatim & ~one_outlet)

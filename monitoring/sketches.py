@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from zlib import crc32
 
@@ -16,6 +16,7 @@ import numpy as np
 from rensa import RMinHash  # pyright: ignore[reportAttributeAccessIssue]
 
 from ..schemas import Article
+from ..stores.labels import NAME_TYPES
 from ..text.folding import fold
 
 HASHES = 96
@@ -44,7 +45,7 @@ _SIGNATURES = (re.compile(r"@\w+"), re.compile(r"https?://\S+"))
 _GAP, _UNSEEN = 0, 1
 _PLANE = 0x10000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_SETS = {"PER": "names", "LOC": "names", "ORG": "names", "DAT": "days"}
+_NAME_CHARS = 100
 
 
 def sketch(articles: Sequence[Article], now: datetime) -> np.ndarray:
@@ -113,7 +114,9 @@ def _add_text(rows: np.ndarray, texts: Sequence[str]) -> None:
         places = (np.arange(len(digits)) - first[np.cumsum(opens) - 1]).astype(np.uint64)
         numbers = np.add.reduceat(letters[digits] * _MIX ** (places + 1), first)
         owners = np.searchsorted(ends, digits[first], side="right")
-        _set_bits(rows["numbers"], owners, (numbers * _MIX >> 48).astype(np.int64))
+        bits = np.zeros((len(rows), 256), bool)
+        bits[owners, numbers * _MIX >> 56] = True
+        rows["numbers"] = np.packbits(bits, axis=1)
 
 
 def _is_digit(letters: np.ndarray) -> np.ndarray:
@@ -121,16 +124,20 @@ def _is_digit(letters: np.ndarray) -> np.ndarray:
 
 
 def _add_entities(rows: np.ndarray, articles: Sequence[Article]) -> None:
-    members: dict[str, list[int]] = {"names": [], "days": []}
+    names, days = [0] * len(articles), [0] * len(articles)
     for at, article in enumerate(articles):
         for entity in article.entities:
-            if field := _SETS.get(entity.type):
-                members[field] += at, crc32(entity.key.encode(errors="replace"))
-    for field, pairs in members.items():
-        _set_bits(rows[field], *np.array(pairs, np.int64).reshape(-1, 2).T)
+            if entity.type == "DAT":
+                days[at] |= _bits(entity.key[:_NAME_CHARS], 64)
+            elif entity.type in NAME_TYPES:
+                # By word, as one text has «سمنان» where its rewrite has «استان سمنان».
+                names[at] |= _bits(entity.name[:_NAME_CHARS], 128)
+    for field, sets in (("names", names), ("days", days)):
+        size = rows[field].shape[1]
+        packed = b"".join([bits.to_bytes(size, "little") for bits in sets])
+        rows[field] = np.frombuffer(packed, np.uint8).reshape(-1, size)
 
 
-def _set_bits(sets: np.ndarray, owners: np.ndarray, hashes: np.ndarray) -> None:
-    bits = np.zeros((len(sets), 8 * sets.shape[1]), bool)
-    bits[owners, hashes % bits.shape[1]] = True
-    sets[:] = np.packbits(bits, axis=1)
+@lru_cache(maxsize=30_000)
+def _bits(words: str, width: int) -> int:
+    return sum({1 << crc32(word.encode()) % width for word in fold(words).split()})

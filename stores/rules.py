@@ -64,7 +64,7 @@ def written(stored: Entry | None, incoming: Article, now: datetime) -> Entry | N
     if isinstance(stored, Tombstone):
         return None
     old = stored.article
-    new = replace(incoming, first_seen=old.first_seen, story=incoming.story or old.story)
+    new = replace(incoming, first_seen=old.first_seen, story=old.story or incoming.story)
     if old.published and not new.published:
         new = replace(
             new,

@@ -30,7 +30,8 @@ def test_one_result_for_each_item_in_order(recognizer, monkeypatch):
         ]
     outcomes = ["unchanged", "updated", "rejected", "created", "rejected"]
     assert [result.outcome for result in results] == outcomes
-    assert results[3].article == recognizer.annotate([new])[0]
+    assert results[3].article.story
+    assert replace(results[3].article, story=None) == recognizer.annotate([new])[0]
     assert results[2].letter == letter
 
 
