@@ -64,6 +64,7 @@ def _chosen(store: Store, args: Namespace) -> Iterator[DeadLetter]:
 def _retry(store: Store, ids: set[str], config: Config) -> int:
     # Here, so that listing loads neither Beam nor the model.
     from ..models import Recognizer
+    from ..monitoring.settings import AlertSettings
     from ..sources.topics import KafkaSettings
     from ..workers.delivery import Delivery
     from ..workers.retry import retry
@@ -75,7 +76,8 @@ def _retry(store: Store, ids: set[str], config: Config) -> int:
     # By the ids taken beforehand, or the listing would go on to the letters that the retry makes.
     letters = (letter for letter in store.dead_letters() if letter.id in ids)
     failed = 0
-    with closing(Delivery(store, recognizer, config.section("kafka", KafkaSettings))) as delivery:
+    kafka, alerts = config.section("kafka", KafkaSettings), config.section("alerts", AlertSettings)
+    with closing(Delivery(store, recognizer, kafka, alerts)) as delivery:
         for letter, cause in retry(letters, delivery, time.tzinfo):
             if cause is not None:
                 failed += 1

@@ -18,6 +18,8 @@ COMMANDS = {
     "watch": "follow feeds and topics until stopped",
     "search": "search the stored articles, with facets by entity",
     "export": "write every match as JSON Lines or CSV",
+    "trends": "show the names that are rising, and those seen for the first time",
+    "watchlist": "list, add, preview or remove the saved searches that raise alerts",
     "serve": "serve the HTTP API and the page",
     "status": "show counts, model versions, feed health and lag",
     "failed": "list or retry dead letters",

@@ -4,6 +4,7 @@ import logging
 import signal
 from argparse import ArgumentParser, Namespace
 
+from ..monitoring.settings import AlertSettings
 from ..schemas import NamyabError
 from ..schemas.errors import SettingsError
 from ..schemas.settings import Config
@@ -35,7 +36,9 @@ def run(args: Namespace, config: Config) -> int:
     watch, kafka = _settings(args, config)
     store = store_settings(args, config)
     password = store.login[1] if store.login else None
-    with logs.json_logs([password, store.api_key, kafka.password, kafka.key_password]):
+    alerts = config.section("alerts", AlertSettings)
+    secrets = [password, store.api_key, kafka.password, kafka.key_password, alerts.smtp_password]
+    with logs.json_logs(secrets):
         from ..workers.worker import Worker  # Loads Beam, which --help has no use for.
 
         worker = Worker(config, watch, kafka, store)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 from threading import Lock
 from zoneinfo import ZoneInfo
 
@@ -17,7 +17,6 @@ from ..schemas.errors import QueryError
 from ..stores import Query, Store
 from ..stores.filters import period
 from ..stores.labels import VALUE_TYPES
-from ..stores.rules import time_of
 from .names import Names
 
 _LEAST_STORIES = 3
@@ -73,10 +72,10 @@ class Trends:
         size: int = 10,
         types: Sequence[str] = (),
     ) -> Report:
-        """`day` is by default the latest that has an article."""
+        """`day` is by default the latest that has articles, and a past to compare with."""
         if not (1 <= past <= limits.TREND_DAYS and 1 <= size <= 100):
             raise QueryError(f"trends take 1 to {limits.TREND_DAYS} past days and 1 to 100 names")
-        if not (day := day or self._latest_day()):
+        if not (day := day or self._latest_day(past)):
             return Report(None, [], [], [], [])
         if not 1800 <= day.year <= 2200:
             raise QueryError(f"{day} is not a day of the news")
@@ -115,10 +114,12 @@ class Trends:
         stories = [tally.stories for tally in tallies]
         return Report(day, days, stories, rising[:size], list(islice(new, size)))
 
-    def _latest_day(self) -> date | None:
+    def _latest_day(self, past: int) -> date | None:
+        """Not a day on its own, such as that on which an archive without dates was loaded."""
         query = Query(until=datetime.now(UTC) + timedelta(minutes=1))  # some dates lie ahead
-        hits = self._store.search(query, order="newest", size=1, facets=()).hits
-        return time_of(hits[0].article).astimezone(self._zone).date() if hits else None
+        days = list(self._store.timeline(query, self._zone.key))
+        followed = [day for before, day in pairwise(days) if (day - before).days <= past]
+        return max(followed or days, default=None)
 
     def _tally(self, day: date, articles: int, names: Names) -> _Tally:
         tally = self._tallies.pop(day, None)

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..beam_jobs.batches import Result, run_batch
 from ..beam_jobs.job import with_merges
 from ..models import Recognizer
 from ..models.merges import MERGES
+from ..monitoring.alerts import Alerter
+from ..monitoring.settings import AlertSettings
 from ..schemas import Article, DeadLetter
 from ..sources.topics import KafkaSettings
 from ..stores import Outcome, Store
@@ -24,9 +26,11 @@ class Delivery:
     store: Store
     recognizer: Recognizer
     kafka: KafkaSettings
+    alerts: AlertSettings = field(default_factory=AlertSettings)
 
     def __post_init__(self) -> None:
         self._publisher = Publisher(self.kafka)
+        self._alerter = Alerter(self.store, self.alerts)
         self._merges_due = 0.0
 
     def write(self, items: Sequence[Item], places: Sequence[Place]) -> list[Result]:
@@ -43,6 +47,11 @@ class Delivery:
         It has to treat unchanged articles too, since a crash may have come between their write
         and this step. Returns the dead letters that it made.
         """
+        if self._alerter.is_watching(self.recognizer.namer):
+            # A new article is stored as it is here. Of any other, the store knows more.
+            new = [r.article for r in results if r.article and r.outcome == Outcome.CREATED]
+            others = self._stored([r for r in results if r.outcome != Outcome.CREATED])
+            self._alerter.raise_for(new + others, self.recognizer.namer)
         letters: list[DeadLetter] = []
         if self.kafka.feeds_topic:
             letters += self._publisher.publish(self.kafka.feeds_topic, polled)
@@ -57,4 +66,4 @@ class Delivery:
 
     def _stored(self, results: Sequence[Result]) -> list[Article]:
         uids = [r.article.uid for r in results if r.article and r.outcome != Outcome.REJECTED]
-        return [article for article in self.store.get(list(dict.fromkeys(uids))) if article]
+        return list(filter(None, self.store.get(list(dict.fromkeys(uids))))) if uids else []

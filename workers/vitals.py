@@ -47,6 +47,7 @@ class Vitals:
         self.pending_pages = Gauge("pending_pages", "Pages still to read", **ours)
         self.lag = Gauge("kafka_lag", "Messages not yet stored", ["topic", "partition"], **ours)
         self.expired = Counter("kafka_expired", "Messages deleted unread", ["topic"], **ours)
+        self.alerts = Counter("alerts", "Attempts to send alerts", ["receiver", "outcome"], **ours)
         self.model = Gauge("model_info", "The model in use", ["version"], **ours)
         self._waiting = Gauge("waiting", "1 while the worker waits for this", ["on"], **ours)
         self._troubles: dict[str, str] = {}

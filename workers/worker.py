@@ -4,17 +4,20 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import Protocol
 
 from ..models import Recognizer
+from ..monitoring.settings import AlertSettings
 from ..schemas import Article
 from ..schemas.errors import SettingsError, StoreUnavailableError
 from ..schemas.settings import Config, ModelSettings, NamingSettings, TimeSettings
 from ..sources.topics import KafkaSettings, KafkaUnavailableError
 from ..stores import Outcome, Store, StoreSettings, open_store
 from . import logs
+from .channels import channel_for
 from .consumer import Consumer
+from .courier import Courier
 from .delivery import Delivery
 from .feed_list import list_feeds
 from .group import group_of
@@ -56,6 +59,9 @@ class Worker:
                 f"nothing to watch: name a feed, or set watch.feeds, watch.opml or kafka.topics "
                 f"in {config.path}"
             )
+        self._alerts = alerts = config.section("alerts", AlertSettings)
+        zone = self._time.tzinfo
+        self._channels = [(r, channel_for(r, alerts, kafka, zone)) for r in alerts.receivers]
         self._inbox = Inbox()
         self.vitals = Vitals()
         self.vitals.queued.set_function(lambda: self._inbox.size)
@@ -84,7 +90,8 @@ class Worker:
         recognizer = Recognizer.load(self._model, self._naming, self._time.zone)
         self.vitals.model.labels(recognizer.version).set(1)
         logs.event("model loaded", model=recognizer.version)
-        delivery = stack.enter_context(closing(Delivery(store, recognizer, self._kafka)))
+        delivery = Delivery(store, recognizer, self._kafka, self._alerts)
+        stack.callback(delivery.close)
         sources = self._patiently(lambda: self._sources(store))
         for source in sources:
             self._start(source, stack)
@@ -110,6 +117,8 @@ class Worker:
             sources.append(Consumer(self._kafka, group, zone, watch.batch_size, inbox, vitals))
         if self._feeds:
             sources.append(Poller(watch, self._feeds, zone, store, inbox, vitals))
+        for receiver, channel in self._channels:
+            sources.append(Courier(receiver, channel, store, self._alerts.timeout, zone, vitals))
         return sources
 
     def _start(self, source: Source, stack: ExitStack) -> None:
