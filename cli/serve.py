@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 import uvicorn
 
 from ..models.naming import Namer
+from ..monitoring.settings import AlertSettings
 from ..schemas.errors import SettingsError
 from ..schemas.settings import Config, ModelSettings, NamingSettings, TimeSettings
 from ..stores import open_store
@@ -26,6 +27,7 @@ def run(args: Namespace, config: Config) -> int:
     settings = config.section("serve", ServeSettings, host=args.host, port=args.port)
     model, naming = config.section("model", ModelSettings), config.section("naming", NamingSettings)
     zone = config.section("time", TimeSettings).zone
+    alerts = config.section("alerts", AlertSettings)
 
     def load_tagger() -> Recognize:
         from ..models import Recognizer  # at the first pasted text; searching needs no model
@@ -36,7 +38,7 @@ def run(args: Namespace, config: Config) -> int:
         open_store(store_settings(args, config), create=False) as store,
         _listen(settings) as listener,
     ):
-        app = create_app(Site(store, Namer.load(naming, zone), zone, load_tagger), settings)
+        app = create_app(Site(store, Namer.load(naming, zone), zone, load_tagger, alerts), settings)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         address = f"http://{host}:{listener.getsockname()[1]}/"
         print(f"Serving {store.name} at {address}", file=sys.stderr, flush=True)

@@ -56,6 +56,18 @@ async def reader(request: Request, role: CurrentRole) -> None:
     raise HTTPException(401, "this needs a token", {"WWW-Authenticate": "Bearer"})
 
 
+def feed_key(watchlist: str, settings: ServeSettings) -> str:
+    """Feed readers send no token. This opens one feed, until the token is changed."""
+    token = settings.read_token or settings.edit_token
+    return session_of(f"{token} feed {watchlist}")[:32] if token else ""
+
+
+async def feed_reader(request: Request, role: CurrentRole, name: str = "", key: str = "") -> None:
+    expected = feed_key(name, request.app.state.settings)
+    if not (expected and hmac.compare_digest(key.encode(errors="replace"), expected.encode())):
+        await reader(request, role)
+
+
 async def editor(request: Request, role: CurrentRole) -> None:
     await reader(request, role)
     if role != "editor":

@@ -1,6 +1,7 @@
 """The API under /api, its schema, and the page."""
 
 import mimetypes
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,22 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from namyab import __version__
-
 from ..schemas.errors import ArticleError, NamyabError, QueryError, StoreUnavailableError
-from . import article_routes, entity_routes, health_routes, search_routes, session_routes
+from . import (
+    article_routes,
+    entity_routes,
+    health_routes,
+    monitoring_routes,
+    search_routes,
+    session_routes,
+)
 from .access import reader
 from .answers import components
 from .guard import Guard
 from .settings import ServeSettings
 from .site import Site
 
-_ROUTES = (search_routes, entity_routes, article_routes, health_routes)
+_ROUTES = (search_routes, entity_routes, article_routes, monitoring_routes, health_routes)
 _STATUS = {QueryError: 400, ArticleError: 400, StoreUnavailableError: 503}
 
 
@@ -34,7 +40,7 @@ def create_app(site: Site, settings: ServeSettings) -> FastAPI:
     # FastAPI's own pages of documentation are off: they load their scripts from another host.
     app = _Application(
         title="namyab",
-        version=__version__,
+        version=version("namyab"),
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
@@ -44,6 +50,7 @@ def create_app(site: Site, settings: ServeSettings) -> FastAPI:
     app.add_exception_handler(NamyabError, _failed)
     app.exception_handler(RequestValidationError)(_invalid)
     app.include_router(session_routes.router, prefix="/api")
+    app.include_router(monitoring_routes.feeds, prefix="/api")
     for module in _ROUTES:
         app.include_router(module.router, prefix="/api", dependencies=[Depends(reader)])
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain

@@ -1,14 +1,15 @@
 """Searching, counting and exporting."""
 
+from functools import partial
 from itertools import batched, chain, islice
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
 from fastapi import Query as Parameter
 from fastapi.responses import StreamingResponse
-from msgspec import defstruct
-from msgspec.structs import replace
+from msgspec import UNSET, UnsetType, defstruct
 
+from ..monitoring.folded import Copy, Folded, search_stories
 from ..schemas import limits
 from ..schemas.query import DEFAULT_FACETS, Facet, Order, Snippet
 from ..stores.export import export_lines
@@ -22,12 +23,14 @@ from .timeline import Timeline, Unit, roll_up
 
 router = APIRouter(tags=["search"])
 
-_Hit = article_shape("Hit", uid=str, score=float, snippets=list[Snippet])
-_RESULTS = {"total": int, "hits": list[_Hit], "facets": dict[str, list[Facet]], "next": str | None}
+_Plain = article_shape("PlainHit", uid=str, score=float, snippets=list[Snippet])
+_Hit = defstruct("Hit", [("copies", list[Copy] | UnsetType, UNSET)], bases=(_Plain,))
+_PAGE = {"total": int, "hits": list[_Hit], "facets": dict[str, list[Facet]], "next": str | None}
+RESULTS = defstruct("Results", _PAGE.items())
 _MEDIA = {"jsonl": "application/x-ndjson", "csv": "text/csv", "conll": "text/plain"}
 
 
-@router.get("/search", responses=documented(defstruct("Results", _RESULTS.items())))
+@router.get("/search", responses=documented(RESULTS))
 def search(
     site: CurrentSite,
     filters: Filters,
@@ -39,18 +42,19 @@ def search(
         Parameter(max_length=20, description="An entity type, `type`, `source` or `category`"),
     ] = DEFAULT_FACETS,
     facet_size: Annotated[int, Parameter(ge=1, le=100)] = 10,
+    fold: Annotated[bool, Parameter(description="One hit for each story, with `copies`")] = False,
 ) -> Response:
     """One page of matching articles, and facets that count all of them."""
     namer = site.namer()
     query = filters.query(site, namer)
     wanted = [name for name in facet if name]
-    results = site.store.search(
+    search = partial(search_stories, site.store) if fold else site.store.search
+    found = search(
         query, order=order, size=size, after=after or None, facets=wanted, facet_size=facet_size
     )
-    facets = {
-        name: merged(found, query, site.store, namer) for name, found in results.facets.items()
-    }
-    return answer(replace(results, facets=facets).to_dict())
+    results = found.results if isinstance(found, Folded) else found
+    facets = {name: merged(some, query, site.store, namer) for name, some in results.facets.items()}
+    return answer(found.to_dict() | {"facets": facets})
 
 
 @router.get("/timeline", responses=documented(Timeline))

@@ -9,6 +9,9 @@ from fastapi import Depends, Request
 
 from ..models.merges import MERGES
 from ..models.naming import Namer
+from ..monitoring.settings import AlertSettings
+from ..monitoring.trends import Trends
+from ..monitoring.watchlists import Watchlists
 from ..schemas import Entity
 from ..stores import Store
 
@@ -17,10 +20,18 @@ type Recognize = Callable[[Sequence[str]], list[list[Entity]]]
 
 class Site:
     def __init__(
-        self, store: Store, namer: Namer, zone: str, load_tagger: Callable[[], Recognize]
+        self,
+        store: Store,
+        namer: Namer,
+        zone: str,
+        load_tagger: Callable[[], Recognize],
+        alerts: AlertSettings | None = None,
     ) -> None:
         self.store = store
         self.zone = ZoneInfo(zone)
+        self.alerts = alerts or AlertSettings()
+        self.watchlists = Watchlists(store, self.alerts)
+        self.trends = Trends(store, self.zone)
         self._namer = namer
         self._load_tagger = load_tagger
         self._recognize: Recognize | None = None

@@ -208,11 +208,13 @@ def test_answers_fit_the_openapi_schema(api):
     schema = api.get("/openapi.json").json()
     correct(api, "نادر کیانی", "PER")
     api.post("/api/merges", json={"key": NOURIZAD, "into": NOURI})
+    api.post("/api/watchlists", json={"name": "سد", "words": "سد"}).raise_for_status()
+    params = {"key": NOURI, "prefix": "ب", "name": "سد", "words": "سد", "fold": True}
     checked = 0
     for path, methods in schema["paths"].items():
         content = methods.get("get", {}).get("responses", {}).get("200", {}).get("content", {})
         if shape := content.get("application/json", {}).get("schema"):
-            answer = api.get(path.format(uid=DAM.uid), params={"key": NOURI, "prefix": "ب"})
+            answer = api.get(path.format(uid=DAM.uid), params=params)
             jsonschema.validate(answer.raise_for_status().json(), shape | schema)
             checked += 1
-    assert checked == 10
+    assert checked == 14

@@ -21,9 +21,9 @@ export function get(path, values) {
   return request(apiAddress(path, values));
 }
 
-export function post(path, body) {
+export function post(path, body, values) {
   const headers = { "Content-Type": "application/json" };
-  return request(apiAddress(path), { method: "POST", headers, body: JSON.stringify(body) });
+  return request(apiAddress(path, values), { method: "POST", headers, body: JSON.stringify(body) });
 }
 
 export function remove(path, values) {

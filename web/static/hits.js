@@ -2,7 +2,7 @@
 
 import { linkTo } from "./address.js";
 import { h } from "./dom.js";
-import { moment } from "./format.js";
+import { moment, number } from "./format.js";
 import { t } from "./language.js";
 import { entityLink, withSpans } from "./marked-text.js";
 
@@ -41,6 +41,15 @@ export function byKey(entities) {
   return [...found.values()].sort((a, b) => b.count - a.count);
 }
 
+// Who ran a folded story, and who was first.
+function copyList(copies) {
+  const item = ({ uid, source, time }) =>
+    h("li", {}, h("a", { href: linkTo("article", { uid }) }, h("bdi", {}, source || t("untitled"))), " ", moment(time));
+  return h("details", { class: "copies" },
+    h("summary", {}, t("copies", number(copies.length)), " ", h("bdi", {}, copies[0].source)),
+    h("ol", {}, copies.map(item)));
+}
+
 function hitItem(hit) {
   const title = hit.snippets.find((s) => s.field === "title" && s.text === hit.title);
   const passages = hit.snippets.filter((snippet) => snippet.field !== "title").slice(0, 2);
@@ -53,7 +62,8 @@ function hitItem(hit) {
     byline(hit),
     h("p", { class: "snippet", dir: "auto" },
       passages.length ? passages.map(passage) : shortened(hit.summary || hit.body, 240)),
-    names.length > 0 && h("p", { class: "names", dir: "rtl" }, names.map((e) => entityLink(e.name, e))));
+    names.length > 0 && h("p", { class: "names", dir: "rtl" }, names.map((e) => entityLink(e.name, e))),
+    hit.copies?.length > 1 && copyList(hit.copies));
 }
 
 export function hitList(hits) {

@@ -10,16 +10,18 @@ import { isEnglish, t } from "./language.js";
 import { searchView } from "./search-view.js";
 import { signInView } from "./sign-in-view.js";
 import { tagView } from "./tag-view.js";
+import { watchlistsView } from "./watchlists-view.js";
 
 const VIEWS = {
   search: searchView,
   article: articleView,
   entity: entityView,
+  watchlists: watchlistsView,
   tag: tagView,
   health: healthView,
   "sign-in": signInView,
 };
-const MENU = ["search", "tag", "health"];
+const MENU = ["search", "watchlists", "tag", "health"];
 const main = document.getElementById("main");
 let turn = 0;
 let shown = null;
@@ -84,7 +86,7 @@ async function draw(returning) {
   main.setAttribute("aria-busy", "false");
 
   // Within one view, the reader keeps their place and the keyboard its control.
-  const place = ["uid", "key", "after", "offset"].map((name) => parameters.get(name)) + view;
+  const place = ["uid", "key", "name", "after", "offset"].map((name) => parameters.get(name)) + view;
   const control = (place === shown && document.getElementById(focused)) || main.querySelector("[autofocus]");
   if (shown || control) (control ?? main).focus({ preventScroll: true });
   scrollTo(0, returning ? (history.state?.scrolled ?? 0) : place === shown ? scrolled : 0);

@@ -1,4 +1,4 @@
-import { changed, filters, go } from "./address.js";
+import { changed, filters, go, linkTo } from "./address.js";
 import { apiAddress, get } from "./api.js";
 import { h, select } from "./dom.js";
 import { searchFacets } from "./facets.js";
@@ -7,6 +7,7 @@ import { hitList } from "./hits.js";
 import { t } from "./language.js";
 import { filterChips, searchForm } from "./search-form.js";
 import { timelineChart } from "./timeline.js";
+import { trendsCard } from "./trends.js";
 
 const PAGE = 20;
 const ORDERS = ["relevance", "newest", "oldest"];
@@ -22,7 +23,7 @@ async function find(parameters) {
     .map((name) => get("search", { ...wanted, [name]: [], size: 0, facet: name, facet_size }));
   const [timeline, results, ...others] = await Promise.all([
     get("timeline", { ...wanted, calendar: calendar() }),
-    get("search", { ...wanted, ...paging, facet_size }),
+    get("search", { ...wanted, ...paging, facet_size, fold: !parameters.has("copies") }),
     ...widened,
   ]);
   Object.assign(results.facets, ...others.map((other) => other.facets));
@@ -33,8 +34,13 @@ function toolbar(parameters, total) {
   const download = (format, label) =>
     h("a", { href: apiAddress("export", { ...filters(), format }), download: true }, label);
   const onchange = (event) => go(changed({ order: event.target.value }));
+  const fold = (event) => go(changed({ copies: !event.target.checked && "all" }));
+  const { q, entity, without, source, min_confidence } = filters();
+  const follow = linkTo("watchlists", { q, entity, without, source, min_confidence });
   return h("div", { class: "toolbar" },
     h("h2", { id: "total" }, articleCount(total)),
+    h("label", { class: "check hint" }, h("input", { id: "fold", type: "checkbox", checked: !parameters.has("copies"), onchange: fold }), t("fold")),
+    ["q", "entity", "source"].some((name) => parameters.has(name)) && h("a", { class: "hint", href: follow }, t("follow")),
     h("span", { class: "export" },
       t("export"), download("csv", "CSV"), download("jsonl", "JSONL"),
       parameters.has("corrected") && download("conll", t("corpus"))),
@@ -42,14 +48,15 @@ function toolbar(parameters, total) {
 }
 
 function resultsOf(parameters, { total, hits, facets, next, timeline }) {
+  const filtered = Object.values(filters()).flat().length > 0;
   if (!total) {
-    const filtered = Object.values(filters()).flat().length > 0;
     return h("p", { id: "total", class: "card empty" }, t(filtered ? "nothingFound" : "emptyStore"));
   }
   const wide = matchMedia("(min-width: 52rem)").matches;
   const ontoggle = (event) => (facetsOpen = !wide && event.target.open);
   return h("div", { class: "columns" },
     h("div", { class: "results" },
+      !filtered && !parameters.has("after") && trendsCard(),
       timelineChart(timeline),
       h("section", { class: "card" },
         toolbar(parameters, total),
