@@ -13,7 +13,7 @@ from namyab.training.dataset import Dataset
 from namyab.training.gold import GoldText, Mention, corpus_tokens, gold_tags
 from namyab.training.scoring import mentions_of, score
 
-SPACY_EPOCHS = 6
+SPACY_EPOCHS = 5
 # The corpora and the news differ in these, which spaCy would otherwise take for other words.
 _ONE_SPELLING = str.maketrans("يك\N{ZERO WIDTH NON-JOINER}۰۱۲۳۴۵۶۷۸۹", "یک 0123456789")
 

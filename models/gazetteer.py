@@ -1,5 +1,6 @@
 """Lists of names, all in one trie of tokens."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, repeat
@@ -17,8 +18,10 @@ PARTIAL_TYPES = ("PER", "LOC", "ORG")  # one bit each in a partial match
 PARTIAL_VALUES = 2 ** len(PARTIAL_TYPES)
 _HEADING = re.compile(r"\[\s*([A-Za-z]\w*)\s*\][\s,;]*")
 _TYPE = re.compile(r"[A-Za-z][A-Za-z_]{1,15}")
-_SEPARATOR = re.compile(r"\s*[\t,;|،]\s*")
-_COLUMN_NAMES = frozenset(("type", "label", "tag", "نوع"))
+_SEPARATORS = "\t;|,،"
+_HEADER_ROWS = 5
+_TYPE_COLUMNS = ("type", "label", "tag", "نوع")
+_NAME_COLUMNS = ("name", "entity", "text", "نام")
 
 
 class Gazetteer:
@@ -82,28 +85,37 @@ def fold_entries(names: Iterable[tuple[str, str]], tokeniser: Tokeniser) -> dict
 
 
 def read_gazetteer(path: Path, known_types: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Names and types: names under a `[TYPE]` heading, or two columns in either order."""
-    rows = [
-        (number, line, cells)
-        for number, line in read_entries(path)
-        if (cells := [cell for part in _SEPARATOR.split(line) if (cell := part.strip('" '))])
-    ]
+    """Names and types: names under a `[TYPE]` heading, or a table with a column of each."""
+    rows = [(number, line, _cells(line)) for number, line in read_entries(path)]
+    heading, columns = None, None
     # A spreadsheet's header, and any title above it, are no entries.
-    headers = [at for at, row in enumerate(rows[:5]) if _COLUMN_NAMES & set(map(str.lower, row[2]))]
-    heading = None
-    for number, line, cells in rows[headers[0] + 1 if headers else 0 :]:
+    for at, (_, _, cells) in enumerate(rows[:_HEADER_ROWS]):
+        heads = [cell.lower() for cell in cells]
+        if types := [n for n, head in enumerate(heads) if head in _TYPE_COLUMNS]:
+            names = [n for n, head in enumerate(heads) if head in _NAME_COLUMNS]
+            columns, rows = ((names[0], types[0]) if names else None), rows[at + 1 :]
+            break
+    for number, line, cells in rows:
+        filled = [cell for cell in cells if cell]
         if match := _HEADING.fullmatch(line):
             heading = match[1].upper()
-        elif heading:
+        elif heading and filled:
             yield line.strip('\t,;" '), heading
-        elif typed := [at for at in (-1, 0) if len(cells) > 1 and _TYPE.fullmatch(cells[at])]:
-            typed.sort(
-                key=lambda at: (cells[at].upper() not in known_types, not cells[at].isupper())
-            )
-            type = cells.pop(typed[0])
-            yield "، ".join(cells), type.upper()
-        else:
-            raise SettingsError(
-                f"{path} line {number}: {line!r} has no type; put it under a heading such as"
-                " [ORG], or give the type in a second column"
-            )
+        elif filled:
+            if columns:
+                filled = [cells[at] for at in columns if at < len(cells)]
+            elif len(filled) == 2:
+                filled.sort(key=lambda c: (c.upper() in known_types, c.isupper(), c.isascii()))
+            if len(filled) != 2 or not filled[0] or not _TYPE.fullmatch(filled[1]):
+                raise SettingsError(
+                    f"{path} line {number}: {line!r} is not a name and a type; put names under a"
+                    " heading such as [ORG], or head the columns 'name' and 'type'"
+                )
+            yield filled[0], filled[1].upper()
+
+
+def _cells(line: str) -> list[str]:
+    unquoted = re.sub(r'"[^"]*"', "", line)
+    separator = next((sign for sign in _SEPARATORS if sign in unquoted), ",")
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]

@@ -14,7 +14,11 @@ _TAG = re.compile(r"(?:O|([BIMESLU])[-_](\w+))", re.IGNORECASE)
 _LINE = re.compile(r"(.+?)\s*[\t |,;]\s*\"?([^\s|,;\"]+)\"?[\s,;]*")
 # POS and chunk tags are in ASCII capitals; anything else after a space is more of the word.
 _MIDDLE_COLUMNS = re.compile(r"(?<=.)(?:[ |][!-`{}~]+)+$")
-_HEADERS = frozenset(("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"))
+_HEADER_ROWS = 5
+_HEADERS = (
+    ("word", "words", "token", "tokens", "form"),
+    ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"),
+)
 _SYNONYMS = {
     **dict.fromkeys(("PERS", "PERSON"), "PER"),
     **dict.fromkeys(("ORGANIZATION", "ORGANISATION"), "ORG"),
@@ -80,7 +84,8 @@ def _read_file(path: Path, bad_lines: list[str] | None) -> Iterator[Document]:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     sentences: list[Sentence] = []
     sentence, spoiled, previous, count = Sentence(), False, "O", 0
-    for number, line in enumerate([*lines, "-DOCSTART-"], 1):
+    skipped, columns = _header(lines)
+    for number, line in enumerate([*lines[skipped:], "-DOCSTART-"], skipped + 1):
         starts_document = line.startswith("-DOCSTART-")
         if starts_document or not line.strip(" \t,;"):
             if sentence.words and not spoiled:
@@ -91,12 +96,12 @@ def _read_file(path: Path, bad_lines: list[str] | None) -> Iterator[Document]:
                 yield Document(path.name if count == 1 else f"{path.name}#{count}", sentences)
                 sentences = []
             continue
-        word, tag = _columns(line)
-        if match := _TAG.fullmatch(tag):
+        word, tag = _word_and_tag(line, columns)
+        if word and (match := _TAG.fullmatch(tag)):
             label, previous = _to_iob2(match, previous)
             sentence.words.append(word)
             sentence.tags.append(label)
-        elif sentence.words or not (tag.lower() in _HEADERS or line.startswith("#")):
+        elif sentence.words or not line.startswith("#"):
             fault = f"{path} line {number}: expected a word and a tag such as B-PER, found {line!r}"
             if bad_lines is None:
                 raise InputError(fault)
@@ -104,8 +109,22 @@ def _read_file(path: Path, bad_lines: list[str] | None) -> Iterator[Document]:
             spoiled = True
 
 
-def _columns(line: str) -> tuple[str, str]:
-    """The first column and the last."""
+def _header(lines: list[str]) -> tuple[int, tuple[int, int] | None]:
+    """The lines of a table's header and title; its word and tag columns, if not first and last."""
+    for count, line in enumerate(lines[:_HEADER_ROWS], 1):
+        heads = [head.strip('" ') for head in re.split(r"[\t,;| ]", line.lower().strip())]
+        words, tags = ([at for at, h in enumerate(heads) if h in names] for names in _HEADERS)
+        if words and tags:
+            columns = (words[0], tags[-1])
+            return count, None if columns == (0, len(heads) - 1) else columns
+    return 0, None
+
+
+def _word_and_tag(line: str, columns: tuple[int, int] | None) -> tuple[str, str]:
+    if columns:
+        separator = next((sign for sign in "\t;,|" if sign in line), " ")
+        cells = next(csv.reader([line], delimiter=separator)) + [""] * max(columns)
+        return cells[columns[0]].strip(), cells[columns[1]].strip()
     if "\t" in line.strip():
         cells = line.strip().split("\t")
         return _unquote(cells[0].strip()), _unquote(cells[-1].strip())

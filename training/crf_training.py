@@ -1,5 +1,7 @@
 """Trains CRFs with CRFsuite, and copies their weights into arrays."""
 
+import ctypes
+import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -77,6 +79,8 @@ class CrfTrainer:
         self._trainer.set_params(
             {"max_iterations": passes, "c": 0.1, "epsilon": 0, "feature.possible_transitions": True}
         )
+        if os.name == "posix":
+            ctypes.CDLL(None).srand(1)  # CRFsuite shuffles with C's generator, and has no seed
         with tempfile.TemporaryDirectory() as folder:
             path = str(Path(folder) / "model")
             self._trainer.train(path, without_fold)

@@ -95,7 +95,7 @@ def paired_test(first: Scores, second: Scores, rounds: int = 10_000) -> float:
 
     differences, observed = theirs - ours, gap(np.zeros(3))
     swaps = (random.integers(2, size=len(ours)) @ differences for _ in range(rounds))
-    return (1 + sum(gap(moved) >= observed - 1e-12 for moved in swaps)) / (1 + rounds)
+    return (1 + sum(bool(gap(moved) >= observed - 1e-12) for moved in swaps)) / (1 + rounds)
 
 
 def _word_types(gold: GoldText, mentions: Sequence[Mention]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -75,8 +76,13 @@ def _sentences(
         yield from map(tuple, tokens.sentences())
 
 
+@cache
+def _lemmatiser() -> Lemmatizer:
+    return Lemmatizer()
+
+
 def _lemmas(words: Sequence[str], written: dict[str, str]) -> list[str]:
-    lemmatise = Lemmatizer().lemmatize
+    lemmatise = _lemmatiser().lemmatize
     standard = str.maketrans("يىك ", "ییک" + ZWNJ)
     lemmas = [
         squeeze(lemmatise(written[w].translate(standard))) if w.isalpha() else w for w in words

@@ -84,6 +84,7 @@ def test_a_faulty_pattern_names_its_line(text, message):
         "[ORG]\nبانک نمونه\n\n[loc]\nده بالا\n",
         "بانک نمونه\tORG\r\nده بالا\tLOC\r\n",
         '\ufeffname,type\n"بانک نمونه",org\n,\nده بالا,LOC',
+        "type,note,name\nORG,checked,بانک نمونه\nLOC,,ده بالا",
         "# ours\nORG; بانک نمونه\nLOC; ده بالا",
         "Our names\n\nType;Name\nORG;بانک نمونه\nLOC;ده بالا",
     ],
@@ -96,5 +97,5 @@ def test_gazetteer_files_as_people_save_them(tmp_path, text):
 
 def test_a_name_without_a_type_is_refused(tmp_path):
     (tmp_path / "names").write_text("# ours\nبانک نمونه\n", encoding="utf-8")
-    with pytest.raises(SettingsError, match=r"line 2: .* has no type"):
+    with pytest.raises(SettingsError, match=r"line 2: .* is not a name and a type"):
         list(read_gazetteer(tmp_path / "names", ()))

@@ -32,6 +32,7 @@ def read(text, **options):
         lines(" NN B-NP "),
         "\ufeff" + lines(end="\r\n") + "\r\n\r\n",
         "word\ttag\n" + lines(),
+        "Our corpus\n\nWord\tTag\tNote\n" + lines(end="\tchecked\n"),
         "# text = x\n" + lines(),
         "-DOCSTART- -X- O\n\n" + lines(),
         lines(tags=[tag.replace("-", "_") for tag in IOB2]),

@@ -47,7 +47,7 @@ vector_epochs = 1
 clusters = 4
 crf_passes = 2
 corpora = [{path = "corpus.txt", hold_out = 0.2}]
-network = {hidden = 16, word_width = 16, epochs = 6, batch_tokens = 100, learning_rate = 0.02}
+network = {hidden = 16, dropout = 0.1, epochs = 6, batch_tokens = 40, learning_rate = 0.01}
 """
 SENTENCE = "مینا از زنجان برنج طارم خرید."
 
@@ -104,7 +104,7 @@ def test_one_command_learns_a_new_type_and_a_stopped_run_goes_on(data, monkeypat
 
 
 def test_fine_tuning_adds_a_type_to_the_shipped_network(data):
-    flags = ["--corpus", f"{data}/corpus.txt", "--fine-tune", "--epochs", "15"]
+    flags = ["--corpus", f"{data}/corpus.txt", "--fine-tune", "--epochs", "30"]
     assert main(["train", "own", *flags]) == 0
     assert found("own") == [("PER", "مینا"), ("LOC", "زنجان"), ("CROP", "برنج طارم")]
     assert found("own", "او به فرانسه رفت.") == [("LOC", "فرانسه")]
