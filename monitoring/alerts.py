@@ -1,9 +1,9 @@
 """Raises one alert for each story and watchlist, and puts it in its receivers' outboxes."""
 
+import re
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -14,11 +14,12 @@ from ..stores.rules import time_of
 from .matching import Matcher, Rule
 from .names import Names
 from .records import packed, under, unpacked
-from .settings import AlertSettings, Watchlist, key_of
+from .settings import AlertSettings, Watchlist
 from .watchlists import Watchlists
 
 ALERTS, OUTBOX = "alert", "outbox"  # kinds of records
 _REREAD_EVERY = 10.0
+_WEB_ADDRESS = re.compile("https?://", re.IGNORECASE)
 _TITLE_CHARS = 300
 _DAY_DIGITS = 6  # at the start of a story's id
 _COUNTDOWN = str.maketrans("0123456789abcdef", "fedcba9876543210")
@@ -67,17 +68,18 @@ class Alerter:
                 for rule in self._matcher.match(article):
                     matches.setdefault(_place(rule.key, _story(article)), (rule, article))
         known = self._store.get_records(ALERTS, list(matches)) if matches else []
-        alerts, outbox = {}, {}
+        alerts, raised, outbox = [], {}, {}
         for (place, (rule, article)), record in zip(matches.items(), known, strict=True):
             if record is None:
-                alerts[place] = alert = self._alert(rule, article, now)
-                for receiver in rule.watchlist.notify:
-                    outbox[f"{key_of(receiver)}/{alert.story}/{rule.key}"] = packed(alert)
+                alerts.append(alert := self._alert(rule, article, now))
+                raised[place] = packed(alert)
+                for receiver in rule.receivers:
+                    outbox[f"{receiver}/{alert.story}/{rule.key}"] = raised[place]
         if alerts:
             # The outbox first: after a crash between the two, the replay finds no alert yet.
             self._store.add_records(OUTBOX, outbox)
-            self._store.add_records(ALERTS, {place: packed(a) for place, a in alerts.items()})
-        return list(alerts.values())
+            self._store.add_records(ALERTS, raised)
+        return alerts
 
     def _is_news(self, article: Article, now: datetime) -> bool:
         # Against its arrival and not the clock, so that a worker's own downtime silences nothing.
@@ -98,7 +100,7 @@ class Alerter:
             published=article.published,
             sentence=sentence,
             entity=entity,
-            link=article.url if _is_web_address(article.url) else on_page,
+            link=article.url if _WEB_ADDRESS.match(article.url or "") else on_page,
             raised=now,
         )
 
@@ -122,10 +124,3 @@ def _story(article: Article) -> str:
 def _place(watchlist: str, story: str) -> str:
     """Records are listed in ascending order only, so the day counts down."""
     return f"{watchlist}/{story[:_DAY_DIGITS].translate(_COUNTDOWN)}/{story}"
-
-
-def _is_web_address(url: str | None) -> bool:
-    try:
-        return urlsplit(url or "").scheme in ("http", "https")
-    except ValueError:
-        return False

@@ -10,10 +10,11 @@ from ..schemas.article import TEXT_FIELDS
 from ..stores.phrases import Phrase, parse
 from ..stores.words import words
 from .names import Names
-from .settings import Watchlist
+from .settings import Watchlist, key_of
 from .watchlists import query_of
 
-_SENTENCE_END = re.compile(r"[.!?؟]+(?=\s)|\n")
+_SENTENCE_END = re.compile(r"[.!?؟](?=\s)|\n")
+_WORD = re.compile(r"\w")
 _REACH = 300  # characters of a sentence on either side of the mention
 
 
@@ -38,6 +39,7 @@ class Reading:
 class Rule:
     def __init__(self, watchlist: Watchlist, names: Names) -> None:
         self.watchlist, self.key = watchlist, watchlist.key
+        self.receivers = [key_of(name) for name in watchlist.notify]
         query = query_of(watchlist, names)
         self.groups = [frozenset(group) for group in query.entities]
         self.phrases = parse(query.text)
@@ -61,13 +63,11 @@ class Rule:
         for entity in article.entities if self.groups else ():
             if entity.key in self.groups[0] and entity.confidence >= self.watchlist.min_confidence:
                 return _around(getattr(article, entity.field), entity.start, entity.end), entity
-        texts = (getattr(article, field) for field in TEXT_FIELDS)
-        sentences = [s for text in texts for s in _sentences(text) if any(map(str.isalnum, s))]
-        for sentence in sentences if self._wanted else ():
+        for sentence in _sentences(article) if self._wanted else ():
             spaced = _spaced(words(sentence))
             if any(phrase in spaced for phrase in self._wanted[0]):
                 return sentence[: 2 * _REACH], None
-        return (sentences[0][: 2 * _REACH] if sentences else ""), None
+        return next(_sentences(article), "")[: 2 * _REACH], None
 
 
 class Matcher:
@@ -109,12 +109,13 @@ def _spaced(phrase: Phrase) -> str:
     return f" {' '.join(phrase)} "
 
 
-def _sentences(text: str) -> Iterator[str]:
-    start = 0
+def _sentences(article: Article) -> Iterator[str]:
+    """Those that have a word; channels put emoji on lines of their own."""
+    text, start = "".join(f"{getattr(article, field)}\n" for field in TEXT_FIELDS), 0
     for end in _SENTENCE_END.finditer(text):
-        yield text[start : end.end()].strip()
+        if _WORD.search(text, start, end.start()):
+            yield text[start : end.end()].strip()
         start = end.end()
-    yield text[start:].strip()
 
 
 def _around(text: str, start: int, end: int) -> str:

@@ -20,9 +20,16 @@ class Watchlists:
     def __init__(self, store: Store, settings: AlertSettings) -> None:
         self._store, self._settings = store, settings
         self._configured = {watchlist.key: watchlist for watchlist in settings.watchlists}
+        self._read: dict[tuple[str, str], Watchlist] = {}
 
     def all(self) -> list[Watchlist]:
-        saved = {r.id: unpacked(r, Watchlist) for r in self._store.records(WATCHLISTS)}
+        # Workers ask every few seconds, so only what has changed is checked anew.
+        known = self._read
+        self._read = read = {
+            (r.id, r.version): known.get((r.id, r.version)) or unpacked(r, Watchlist)
+            for r in self._store.records(WATCHLISTS)
+        }
+        saved = {key: watchlist for (key, _), watchlist in read.items()}
         return sorted((saved | self._configured).values(), key=lambda watchlist: watchlist.name)
 
     def get(self, name: str) -> Watchlist | None:
