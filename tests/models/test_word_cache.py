@@ -9,9 +9,9 @@ def lengths(words):
     return np.array([len(word) for word in words])
 
 
-@given(st.lists(st.lists(st.sampled_from(["a" * n for n in (1, 2, 3, 4, 5, 6, 99)]), unique=True)))
+@given(st.lists(st.lists(st.sampled_from(["a" * n for n in (*range(1, 12), 99)]), unique=True)))
 def test_a_small_cache_gives_what_computing_gives(batches):
-    cache = WordCache(lengths, capacity=4)
+    cache = WordCache(lengths, capacity=8)
     for words in batches:
         assert cache(words).tolist() == lengths(words).tolist()
 
@@ -22,3 +22,11 @@ def test_a_word_is_computed_once():
     cache(["a", "b"])
     cache(["b", "c"])
     assert asked == ["a", "b", "c"]
+
+
+def test_a_word_in_use_outlives_the_rest():
+    asked = []
+    cache = WordCache(lambda words: asked.extend(words) or lengths(words), capacity=4)
+    for word in "bcdefghb":
+        cache(["a", word])
+    assert asked == list("abcdefghb")
