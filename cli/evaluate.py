@@ -11,7 +11,7 @@ from ..schemas.errors import SettingsError
 from ..schemas.settings import Config
 from ..training.assessment import Found, assess, describe, respelled_f1
 from ..training.corpora import Document, entity_types, read_corpus
-from ..training.dataset import load_dataset
+from ..training.dataset import is_held_out, load_dataset
 from ..training.error_report import error_report
 from ..training.evaluation import predict_mentions, unseen_recall
 from ..training.gold import GoldText, as_text
@@ -26,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", type=Path, help="a CoNLL-style file, or a folder of documents")
     parser.add_argument("--split", type=Path, metavar="FILE", help="lines of a part and a document")
     parser.add_argument("--part", help="the part of --split to score, such as dev")
+    parser.add_argument(
+        "--hold-out", type=float, metavar="SHARE", help="only what a recipe's hold_out holds out"
+    )
     parser.add_argument("--skip-bad-lines", action="store_true", help="leave out their sentences")
     parser.add_argument("--types", help="such as PER,LOC (default: those of both corpus and model)")
     parser.add_argument("--json", action="store_true")
@@ -53,6 +56,10 @@ def run(args: argparse.Namespace, config: Config) -> int:
     with training_libraries():
         split = (args.split, args.part) if args.split else None
         documents = read_corpus(args.corpus, split, [] if args.skip_bad_lines else None)
+        if args.hold_out is not None:
+            documents = [d for d in documents if is_held_out(d.name, args.hold_out)]
+            if not documents:
+                raise SettingsError(f"a share of {args.hold_out} holds out no document")
         golds = [as_text(document) for document in documents]
         result = _paper(args, golds) if args.paper else _one_system(args, config, documents, golds)
     if args.json:

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from namyab.models import ModelSettings, Recognizer
-from namyab.models.bundle import SHIPPED
+from namyab.models.bundle import FORMAT, SHIPPED
 from namyab.models.stages import STAGES, Batch
 from namyab.schemas import Article, limits
 from namyab.schemas.errors import ArticleError, BundleError, SettingsError
 from namyab.text.folding import ZWNJ, squeeze
-from support.shared import data_path
+from support.shared import ROOT, data_path
 
 NEWS = (
     f"مریم احمدی روز سه{ZWNJ}شنبه ۱۲ آبان در خرم{ZWNJ}آباد گفت که بانک مرکزی ۴۵ میلیارد تومان"
@@ -87,7 +87,7 @@ def test_entities_do_not_depend_on_the_rest_of_the_batch(recognizer, real_texts)
     assert recognizer.recognize(texts) == [alone.recognize([text])[0] for text in texts[::-1]][::-1]
 
 
-@pytest.mark.parametrize("stage", ["rules", "crf", "clusters", "bilstm", "postprocess", "values"])
+@pytest.mark.parametrize("stage", ["rules", "crf", "clusters", "bilstm", "values"])
 def test_each_stage_changes_some_result(recognizer, real_texts, stage):
     def results(model):
         return [[(e.start, e.end, e.type, e.key) for e in es] for es in model.recognize(real_texts)]
@@ -95,6 +95,17 @@ def test_each_stage_changes_some_result(recognizer, real_texts, stage):
     without = Recognizer.load(ModelSettings(disable=(stage,)))
     assert results(without) != results(recognizer)
     assert (without.version == recognizer.version) == (stage == "values")
+
+
+def test_post_processing_mends_what_an_earlier_stage_leaves_apart():
+    """The shipped network has learned these joins, so they show on the rules' own spans."""
+    text = "نمایشگاه از شنبه تا دوشنبه باز است"
+    mended, plain = (
+        found(Recognizer.load(ModelSettings(disable=("crf", "bilstm", *off))), text)
+        for off in ((), ("postprocess",))
+    )
+    assert mended == [("DAT", "از شنبه تا دوشنبه")]
+    assert plain == [("DAT", "شنبه"), ("DAT", "دوشنبه")]
 
 
 def test_the_rules_work_alone():
@@ -159,6 +170,18 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path, name, content, message):
         path.write_bytes(content)
     with pytest.raises(BundleError, match=message):
         Recognizer.load(ModelSettings(bundle=path.parent))
+
+
+def test_a_bundle_of_each_released_format_still_tags():
+    bundles = sorted((ROOT / "tests/models/formats").iterdir())
+    assert [bundle.name for bundle in bundles] == [f"bundle-{n + 1}" for n in range(FORMAT)]
+    for bundle in bundles:
+        old = Recognizer.load(ModelSettings(bundle=bundle))
+        assert found(old, "مینا از زنجان گندم خرید.") == [
+            ("PER", "مینا"),
+            ("LOC", "زنجان"),
+            ("CROP", "گندم"),
+        ]
 
 
 def test_the_shipped_bundle_is_small():

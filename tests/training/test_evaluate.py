@@ -45,5 +45,7 @@ def test_tables_and_faults_are_printed(capsys):
     assert main(["evaluate", "corpus", "--types", "loc,weather"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert ["all", "100.00", "33.33", "50.00", "3", "100.00", "33.33", "50.00", "3"] in rows
+    assert main(["evaluate", "corpus", "--hold-out", "0"]) == 2
+    assert "holds out no document" in capsys.readouterr().err
     assert main(["evaluate", "corpus", "--types", "PER"]) == 2
     assert "the corpus has no PER" in capsys.readouterr().err
