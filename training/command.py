@@ -3,13 +3,20 @@
 from pathlib import Path
 
 import torch
+from msgspec.structs import replace
 
 from ..models.bundle import Bundle
 from ..schemas.errors import SettingsError
 from .checkpoints import Checkpoints
 from .dataset import load_dataset
 from .recipe import Recipe
-from .run import Run, groundwork
+from .run import Run, groundwork, open_base
+
+# What a fine-tuned network cannot choose, as its weights are the base's.
+_SHAPE = (
+    *("hidden", "layers", "word_width", "embedding", "char_filters", "char_lstm"),
+    *("vectors", "clusters", "crf_label", "rule_labels"),
+)
 
 
 def train_bundle(recipe: Recipe, folder: Path, work: Path, threads: int) -> Bundle:
@@ -19,6 +26,10 @@ def train_bundle(recipe: Recipe, folder: Path, work: Path, threads: int) -> Bund
     torch.set_num_threads(threads)
     dataset, checkpoints = load_dataset(recipe.corpora, folder), Checkpoints(work)
     files = groundwork(recipe, folder, [gold.text for gold in dataset.train], checkpoints)
+    if recipe.fine_tune and recipe.base:
+        base = open_base(recipe.base, folder).manifest.settings["network"]
+        shape = {name: base[name] for name in _SHAPE}
+        recipe = replace(recipe, network=replace(recipe.network, **shape))
     run = Run(recipe, folder, dataset, files, checkpoints)
     network = run.network(recipe.network)
     if recipe.teacher:

@@ -17,7 +17,6 @@ from ..models import postprocessing
 from ..models.bundle import Bundle, Manifest, pack_arrays, unpack_arrays
 from ..models.labels import Labels
 from ..models.viterbi import Steps, best_path
-from ..schemas.errors import SettingsError
 from ..text.tokens import Tokeniser
 from . import calibration
 from .checkpoints import Checkpoints, Files, fingerprint
@@ -197,7 +196,5 @@ def _start_from(base: Bundle, network: Network, labels: Labels) -> None:
             weight[ours[:, None], ours] = old[name][theirs[:, None], theirs]
         elif name.startswith(("output.", "opening", "columns.crf", "columns.rule")):
             weight[ours] = old[name][theirs]
-        elif name not in old or old[name].shape != weight.shape:
-            raise SettingsError(f"to fine-tune, the network must have the base's sizes ({name})")
         else:
             weight.copy_(old[name])
