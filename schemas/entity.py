@@ -7,7 +7,8 @@ from msgspec import Struct
 ENTITY_TYPES = ("PER", "LOC", "ORG", "DAT", "TIM", "MON", "PCT")
 
 
-class Entity(Struct, frozen=True):
+# Untracked, or the collector would walk over every entity that a caller keeps, again and again.
+class Entity(Struct, frozen=True, gc=False):
     """`start` and `end` count code points, so that `article[field][start:end] == text`."""
 
     type: str

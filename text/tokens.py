@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ LINK = "<link>"
 EMOJI = "<emoji>"
 MAX_SENTENCE_TOKENS = 128
 
+_SIEVE = 500_009  # a prime
 _DATA = Path(__file__).with_name("data")
 JOINING_SUFFIXES = read_words(_DATA / "suffixes.txt") | {s for s in SUFFIXES if s[:2] == "ها"}
 _LETTER_NAMES = read_words(_DATA / "letter-names.txt")
@@ -108,6 +109,12 @@ class Tokeniser:
 
     def __init__(self, compounds: Iterable[tuple[str, str]] = ()) -> None:
         self.compounds = frozenset(compounds)
+        parts = sorted({part for pair in self.compounds for part in pair})
+        self._parts = dict(zip(parts, count(1)))
+        # Rules out nearly all pairs of neighbours at once, so that few have to be looked up.
+        self._sieve = np.zeros(_SIEVE, dtype=bool)
+        codes = (self._parts[a] * (len(parts) + 1) + self._parts[b] for a, b in self.compounds)
+        self._sieve[np.fromiter(codes, np.intp) % _SIEVE] = True
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
         return self.cut(normalise(texts))
@@ -139,9 +146,10 @@ class Tokeniser:
         joins = np.zeros(len(pieces), dtype=bool)
         is_word = np.fromiter(map(str.isalpha, words), dtype=bool, count=len(words)).take(ids)
         joins[1:] = is_word[:-1] & _among(words, JOINING_SUFFIXES).take(ids[1:])
-        if self.compounds and pieces:
-            known = map(self.compounds.__contains__, pairwise(pieces))
-            joins[1:] |= np.fromiter(known, dtype=bool, count=len(pieces) - 1)
+        parts = np.fromiter(map(self._parts.get, words, repeat(0)), np.intp, len(words)).take(ids)
+        pairs = parts[:-1] * (len(self._parts) + 1) + parts[1:]
+        likely = np.flatnonzero(self._sieve.take(pairs % _SIEVE)).tolist()
+        joins[[at + 1 for at in likely if (pieces[at], pieces[at + 1]) in self.compounds]] = True
         joined = np.flatnonzero(joins)
         heads, forms, previous = [], [], -1
         for at in joined.tolist():
@@ -165,9 +173,10 @@ def cut_text(text: str) -> list[list[Token]]:
 
 
 def _intern(forms: Sequence[str]) -> tuple[list[str], Ints]:
-    words = list(dict.fromkeys(forms))
-    numbers = dict(zip(words, range(len(words)), strict=True))
-    return words, np.fromiter(map(numbers.__getitem__, forms), dtype=np.intp, count=len(forms))
+    firsts: dict[str, int] = {}
+    first_places = np.fromiter(map(firsts.setdefault, forms, count()), np.intp, len(forms))
+    numbers = (first_places == np.arange(len(forms))).cumsum() - 1
+    return list(firsts), numbers.take(first_places)
 
 
 def _renumber(words: list[str], ids: Ints) -> tuple[list[str], Ints]:
