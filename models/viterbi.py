@@ -4,6 +4,8 @@ import numpy as np
 
 from ..text.normalising import Ints
 
+_COLUMNS_AT_ONCE = 512
+
 
 class Steps:
     """Tokens ordered by their place in the sentence, the longest sentence first.
@@ -66,10 +68,10 @@ def span_probabilities(
     moves = np.exp(np.maximum(transitions.astype(np.float64), -60))
     forward, backward = weights.copy(), np.ones_like(weights)
     for before, start, end in steps.moves:
-        reached = moves.T @ forward[:, before : before + end - start]
+        reached = _product(moves.T, forward[:, before : before + end - start])
         forward[:, start:end] *= reached / reached.sum(axis=0)
     for before, start, end in reversed(steps.moves):
-        ahead = moves @ (weights[:, start:end] * backward[:, start:end])
+        ahead = _product(moves, weights[:, start:end] * backward[:, start:end])
         backward[:, before : before + end - start] = ahead / ahead.sum(axis=0)
 
     def next_label(previous: Ints, tokens: Ints, labels: Ints) -> np.ndarray:
@@ -86,3 +88,11 @@ def span_probabilities(
     last = tags[ends[followed] - 1]
     shares[followed] *= 1 - next_label(last, ends[followed], last + last % 2)
     return shares
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """In parts so small that BLAS starts no threads, which would then spin on other cores."""
+    if right.shape[1] <= _COLUMNS_AT_ONCE:
+        return left @ right
+    starts = range(0, right.shape[1], _COLUMNS_AT_ONCE)
+    return np.hstack([left @ right[:, at : at + _COLUMNS_AT_ONCE] for at in starts])
