@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from namyab.models.labels import Labels
+from namyab.text.folding import squeeze
 from namyab.training.dataset import Dataset
 from namyab.training.gold import GoldText, Mention, corpus_tokens, gold_tags
 from namyab.training.scoring import mentions_of, score
@@ -31,8 +32,6 @@ class Textbook:
         self._tagger.open(str(path))
 
     def __call__(self, texts: Sequence[str]) -> None:
-        from namyab.text.folding import squeeze
-
         for text in texts:
             for sentence in self._sentences(self._normalise(text)):
                 self._tagger.tag(_features([squeeze(word) for word in self._words(sentence)]))

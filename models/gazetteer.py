@@ -28,7 +28,6 @@ class Gazetteer:
     """`entries` maps a name, as folded tokens with spaces between them, to its type."""
 
     def __init__(self, entries: Mapping[str, str]) -> None:
-        self.entries = entries
         self._types = dict(entries)
         self._prefixes: set[str] = set()
         self._parts: dict[str, int] = {}

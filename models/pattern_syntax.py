@@ -18,7 +18,7 @@ _ITEM = re.compile(
     r"/(?:[^/\\\s]|\\\S)+/(?![^\s()|?*+])|<@?[\w-]+>|\"[^\"]+\"|[()|?*+]|[^\s()|?*+]+"
 )
 _REPEATS = {"?": "?", "*": f"{{0,{MAX_REPEATS}}}", "+": f"{{1,{MAX_REPEATS}}}"}
-_ONE_CLASS = re.compile(r"\{\{(\d+)\}\}")
+ONE_CLASS = re.compile(r"\{\{(\d+)\}\}")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class PatternFile:
                     rules.append((name, line, place))
         for type, line, place in rules:
             expression = self._line(line, place)
-            if re.fullmatch(_ONE_CLASS.sub("x", expression), ""):
+            if re.fullmatch(ONE_CLASS.sub("x", expression), ""):
                 raise SettingsError(f"{place}: every part of {line!r} is optional")
             self.rules.append((type, expression))
 

@@ -9,10 +9,9 @@ import numpy as np
 from ..text.normalising import Ints
 from ..text.tokens import Tokens
 from .labels import Span
-from .pattern_syntax import PatternFile
+from .pattern_syntax import ONE_CLASS, PatternFile
 from .word_cache import WordCache
 
-_CLASS = re.compile(r"\{\{(\d+)\}\}")
 _FIRST_LETTER = ord("0")  # stands for a token of no class, and for a sentence break
 
 
@@ -103,14 +102,14 @@ class Patterns:
         for uses_lists in (False, True):
             rules = [rule for rule in self._file.rules if self._uses_lists(rule[1]) == uses_lists]
             if rules:
-                either = "|".join(f"({_CLASS.sub(one_of, pattern)})" for _, pattern in rules)
+                either = "|".join(f"({ONE_CLASS.sub(one_of, pattern)})" for _, pattern in rules)
                 triggers = "".join(members[n] for _, rule in rules for n in _openers(rule))
                 guarded = f"(?=[{triggers}!])(?:{either})"
                 compiled.append((re.compile(guarded), [type for type, _ in rules], uses_lists))
         return compiled
 
     def _uses_lists(self, pattern: str) -> bool:
-        return any(self._file.classes[int(number)].listed for number in _CLASS.findall(pattern))
+        return any(self._file.classes[int(number)].listed for number in ONE_CLASS.findall(pattern))
 
 
 def _openers(pattern: str) -> set[int]:
