@@ -116,7 +116,7 @@ def _open(settings: StoreSettings, _job: str) -> Store:
 
 
 def versions_of(recognizer: Recognizer) -> tuple[str, str]:
-    return recognizer.version, recognizer.namer.version
+    return " ".join(sorted(recognizer.versions.values())), recognizer.namer.version
 
 
 def with_merges(recognizer: Recognizer, merges: Iterable[Record]) -> Recognizer:

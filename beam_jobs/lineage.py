@@ -1,23 +1,27 @@
 """Which model is the newer one. Versions are digests, so the store remembers their order."""
 
+import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..models import Recognizer
 from ..schemas import Article
-from ..stores import Store
+from ..stores import Stale, Store
+
+_LANGUAGE = re.compile("[a-z]{2,3}(?=-)")
 
 
 @dataclass(frozen=True)
 class Newer:
     """The versions that the store has met and that are newer than a recognizer's."""
 
-    model: str
+    current: frozenset[str]  # the recognizer's own models
     models: frozenset[str] = frozenset()
     namings: frozenset[str] = frozenset()
 
     def made(self, article: Article) -> bool:
-        same_model = article.model == self.model
+        same_model = article.model in self.current
         return article.model in self.models or (same_model and article.naming in self.namings)
 
 
@@ -39,14 +43,34 @@ def newer_than(store: Store, recognizer: Recognizer) -> Newer:
         known = _known(store, kind)
         own = known.get(versions[0], rank)
         found.append(frozenset(name for name, other in known.items() if other > own) - {*versions})
-    return Newer(recognizer.version, *found)
+    return Newer(frozenset(recognizer.versions.values()), frozenset().union(*found[:-1]), found[-1])
+
+
+def is_foreign(model: str | None, recognizer: Recognizer) -> bool:
+    """Whether `model` is of a language that `recognizer` has no bundle for."""
+    language = _LANGUAGE.match(model or "")
+    return bool(language) and language[0] not in recognizer.versions
+
+
+def stale_in(store: Store, recognizer: Recognizer, spare: Iterable[str] = ()) -> Stale:
+    """What a recognizer cannot read is never stale to it, or it would undo another's work."""
+    foreign = {it.model for it in store.versions() if it.model and is_foreign(it.model, recognizer)}
+    others = tuple(recognizer.other_versions.values())
+    return Stale(
+        recognizer.version, recognizer.namer.version, (*sorted({*spare, *foreign}),), others
+    )
 
 
 def _lines(recognizer: Recognizer) -> list[tuple[str, list[str], list[float]]]:
     """Each kind of version, ours of that kind, and their rank if the store has not met them."""
     now, namer = time.time(), recognizer.namer
+    trained = {code: tagger.manifest.trained_at for code, tagger in recognizer.lattices.items()}
     return [
         ("model_order", [recognizer.version], [recognizer.trained_at.timestamp(), now]),
+        *(
+            (f"model_order_{code}", [version], [trained[code].timestamp(), now])
+            for code, version in recognizer.other_versions.items()
+        ),
         # Merges come from the store, so no machine is behind on them: they share a rank.
         ("naming_order", [namer.with_merges(()).version, namer.version], [0.0, now]),
     ]

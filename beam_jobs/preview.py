@@ -59,7 +59,7 @@ def preview(store: Store, recognizer: Recognizer, order: Order, size: int) -> Pr
     found = Preview(store.count(query))
     newer = newer_than(store, recognizer)
     sample = _sample(store, query, found.selected, size)
-    ours = (s for s in sample if order.force or not newer.made(s.article))
+    ours = (s for s in sample if not order.spares(s.article, newer, recognizer))
     for work in in_batches(Entry(s.article, "preview", stored=s) for s in islice(ours, size)):
         for number in range(len(STAGES)):
             run_stage(recognizer, work, number)

@@ -19,11 +19,11 @@ from ..models import Recognizer
 from ..schemas import Article
 from ..schemas.errors import StoreUnavailableError
 from ..schemas.settings import Section
-from ..stores import Query, Stale, Store, StoredArticle, apply_corrections
+from ..stores import Query, Store, StoredArticle, apply_corrections
 from ..stores.paging import SLOTS
-from .job import Job, Step, versions_of
+from .job import Job, Step
 from .launch import Launcher, Progress
-from .lineage import introduce, newer_than
+from .lineage import Newer, introduce, is_foreign, newer_than, stale_in
 from .storing import Write
 from .tagging import Tag
 from .tally import Count, Tally
@@ -59,9 +59,12 @@ class Order:
     def selection(self, store: Store, recognizer: Recognizer) -> Query:
         if self.everything:
             return self.query
-        newer = newer_than(store, recognizer)
-        spare = () if self.force else tuple(sorted(newer.models))
-        return replace(self.query, stale=Stale(*versions_of(recognizer), spare))
+        spare = () if self.force else newer_than(store, recognizer).models
+        return replace(self.query, stale=stale_in(store, recognizer, spare))
+
+    def spares(self, article: Article, newer: Newer, recognizer: Recognizer) -> bool:
+        only_others_can = article.is_tagged and is_foreign(article.model, recognizer)
+        return only_others_can or (newer.made(article) and not self.force)
 
 
 class Report(NamedTuple):
@@ -130,9 +133,9 @@ class Choose(Step):
         if work.entries:
             newer = self.job.patiently(newer_than, self.store(), self.recognizer())
             for entry in work.entries:
-                if newer.made(entry.article) and not self._order.force:
+                if self._order.spares(entry.article, newer, self.recognizer()):
                     entry.state = State.SPARED
-                elif entry.article.model == newer.model and not self._order.everything:
+                elif entry.article.model in newer.current and not self._order.everything:
                     entry.state = State.RENAMED
         yield work
 
@@ -198,11 +201,12 @@ def reprocess(
 
 
 def _left(store: Store, recognizer: Recognizer, query: Query) -> tuple[int, int]:
-    model, naming = versions_of(recognizer)
-    newer = newer_than(store, recognizer)
+    stale, newer = stale_in(store, recognizer), newer_than(store, recognizer)
+    naming = stale.naming
 
     def count(naming: str, *spare: str) -> int:
-        return store.count(replace(query, stale=Stale(model, naming, spare)))
+        wanted = replace(stale, naming=naming, spare=(*stale.spare, *spare))
+        return store.count(replace(query, stale=wanted))
 
     behind = count(naming)
     if not behind:

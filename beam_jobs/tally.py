@@ -28,6 +28,7 @@ class Tally:
     problems: list[str] = field(default_factory=list)
     articles: Counter[str] = field(default_factory=Counter)  # by entity key, of those written
     names: dict[str, tuple[str, str]] = field(default_factory=dict)  # key to type and name
+    untagged: Counter[str] = field(default_factory=Counter)  # by language, of those written
     unread_dates: int = 0
     unread_date: tuple[str, str] | None = None  # the first one's place and text
     progress: int = 0
@@ -46,6 +47,8 @@ class Tally:
             named = {e.key: (e.type, e.name) for e in entry.article.entities if e.type in _NAMED}
             self.articles.update(named.keys())
             self.names.update(named)
+            if not entry.article.is_tagged:
+                self.untagged[entry.article.language or ""] += 1
             if entry.article.published_raw and not entry.article.published:
                 self.unread_dates += 1
                 self.unread_date = self.unread_date or (
@@ -65,6 +68,7 @@ class Tally:
         self.problems = list(dict.fromkeys(self.problems + other.problems))
         self.articles.update(other.articles)
         self.names |= other.names
+        self.untagged.update(other.untagged)
         self.unread_dates += other.unread_dates
         self.unread_date = self.unread_date or other.unread_date
         self.progress += other.progress
@@ -77,13 +81,14 @@ class Tally:
     def to_record(self) -> dict[str, Any]:
         articles = dict(self.articles.most_common(_NAMES_SENT))
         names = {key: self.names[key] for key in articles}
-        own = {"counts": dict(self.counts), "articles": articles, "names": names}
-        return vars(self) | own | {"saved": time.time()}
+        own = {"counts": dict(self.counts), "articles": articles, "untagged": dict(self.untagged)}
+        return vars(self) | own | {"names": names, "saved": time.time()}
 
     @classmethod
     def from_record(cls, value: dict[str, Any]) -> "Tally":
         tally = cls(**{name: value[name] for name in vars(cls())})
         tally.counts, tally.articles = Counter(tally.counts), Counter(tally.articles)
+        tally.untagged = Counter(tally.untagged)
         return tally
 
 

@@ -25,7 +25,7 @@ class State(StrEnum):
     CREATED = "created"
     UPDATED = "updated"
     UNCHANGED = "unchanged"
-    SPARED = "spared"  # a newer model annotated it
+    SPARED = "spared"  # a newer model annotated it, or one for a language that we lack
     OVERTAKEN = "overtaken"  # edited or deleted while it was being reprocessed
     FAILED = "failed"
 

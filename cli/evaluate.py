@@ -9,17 +9,18 @@ from msgspec.structs import replace
 
 from ..schemas.errors import SettingsError
 from ..schemas.settings import Config
+from ..text.languages import UNSPACED
 from ..training.assessment import Found, assess, describe, respelled_f1
 from ..training.corpora import Document, entity_types, read_corpus
-from ..training.dataset import is_held_out, load_dataset
+from ..training.dataset import hold_out, load_dataset
 from ..training.error_report import error_report
-from ..training.evaluation import predict_mentions, unseen_recall
-from ..training.gold import GoldText, as_text
+from ..training.evaluation import corpus_language, predict_mentions, unseen_recall
+from ..training.gold import GoldText, as_text, language_of_corpus
 from ..training.recipe import Recipe, read_recipe
 from ..training.scoring import paired_test, score
-from .evaluation_tables import print_assessment, print_paper
+from .evaluation_tables import print_ablation, print_assessment, print_paper
 from .model_flag import add_model_flags, load_recognizer
-from .training_flags import add_training_flags, positive, training_libraries
+from .training_flags import add_training_flags, positive, training_libraries, with_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,11 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unseen", metavar="RECIPE", help="recall on names that this recipe's corpora lack"
     )
-    group = parser.add_argument_group("cross-validation, which trains a model for each fold")
-    group.add_argument("--folds", type=positive, metavar="K")
+    group = parser.add_argument_group("comparisons that train their own models")
+    group.add_argument("--folds", type=positive, metavar="K", help="cross-validate")
     group.add_argument("--paper", action="store_true", help="the table of Shahshahani et al.")
-    group.add_argument("--repeats", type=positive, default=1, help="of --paper (default: 1)")
-    group.add_argument("--recipe", help="a TOML file, or the preset paper or paper-size")
+    group.add_argument("--ablation", action="store_true", help="the lattice tagger, part by part")
+    group.add_argument("--repeats", type=positive, default=1, help="seeds of a table (default: 1)")
+    group.add_argument("--recipe", help="a TOML file, or the preset paper, paper-size or resume")
     add_training_flags(group)
 
 
@@ -57,15 +59,22 @@ def run(args: argparse.Namespace, config: Config) -> int:
         split = (args.split, args.part) if args.split else None
         documents = read_corpus(args.corpus, split, [] if args.skip_bad_lines else None)
         if args.hold_out is not None:
-            documents = [d for d in documents if is_held_out(d.name, args.hold_out)]
+            _, documents = hold_out(documents, args.hold_out)
             if not documents:
                 raise SettingsError(f"a share of {args.hold_out} holds out no document")
+        if (args.folds or args.paper) and language_of_corpus(documents[0]) in UNSPACED:
+            raise SettingsError("--folds and --paper train the Persian tagger; try --ablation")
         golds = [as_text(document) for document in documents]
-        result = _paper(args, golds) if args.paper else _one_system(args, config, documents, golds)
+        if args.paper:
+            result, show = _paper(args, golds), print_paper
+        elif args.ablation:
+            result, show = _ablation(args, golds), print_ablation
+        else:
+            result, show = _one_system(args, config, documents, golds), print_assessment
     if args.json:
         print(msgspec.json.encode(result).decode())
     else:
-        (print_paper if args.paper else print_assessment)(result)
+        show(result)
     return 0
 
 
@@ -73,9 +82,7 @@ def _recipe(args: argparse.Namespace, default: Recipe) -> Recipe:
     import torch
 
     torch.set_num_threads(args.threads)
-    recipe = read_recipe(args.recipe) if args.recipe else default
-    network = replace(recipe.network, epochs=args.epochs or recipe.network.epochs)
-    return replace(recipe, network=network, seed=recipe.seed if args.seed is None else args.seed)
+    return with_flags(read_recipe(args.recipe) if args.recipe else default, args)
 
 
 def _paper(args: argparse.Namespace, golds: list[GoldText]) -> dict[str, Any]:
@@ -85,6 +92,14 @@ def _paper(args: argparse.Namespace, golds: list[GoldText]) -> dict[str, Any]:
     rows = paper_table(golds, recipe, folds, args.repeats, args.data, args.work)
     method = {"documents": len(golds), "folds": folds, "repeats": args.repeats}
     return method | {"network": msgspec.to_builtins(recipe.network), "rows": rows}
+
+
+def _ablation(args: argparse.Namespace, golds: list[GoldText]) -> dict[str, Any]:
+    from ..training.ablation import ablation_table
+
+    recipe = _recipe(args, read_recipe("resume"))
+    rows = ablation_table(golds, recipe, args.repeats, args.data, args.work)
+    return {"seeds": args.repeats, "lattice": msgspec.to_builtins(recipe.lattice), "rows": rows}
 
 
 def _one_system(
@@ -98,7 +113,8 @@ def _one_system(
     else:
         recognizer = load_recognizer(config, args.model, args.disable)
         if not args.types:
-            types &= set(recognizer.labels.types)
+            tagger = recognizer.lattices.get(corpus_language(recognizer, golds), recognizer)
+            types &= set(tagger.labels.types)
         if not types:
             raise SettingsError("the corpus and the model share no type; choose some with --types")
         found = predict_mentions(recognizer, golds)

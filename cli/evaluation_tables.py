@@ -41,6 +41,22 @@ def print_paper(result: dict[str, Any]) -> None:
     _table(title, heads, rows)
 
 
+def print_ablation(result: dict[str, Any]) -> None:
+    title = f"By phrase, the mean of {result['seeds']} seeds; published F1 on two corpora"
+    heads = ["", "P", "R", "F1", "lowest", "highest", "Resume", "military", "chars/s", "ONNX≠torch"]
+    rows = (
+        [
+            *(row[name] for name in ("system", "precision", "recall", "f1")),
+            *(edge(row["f1_by_seed"]) for edge in (min, max)),
+            *row["published"].values(),
+            f"{row['characters_a_second']:,.0f}",
+            row["spans_unlike_torch"],
+        ]
+        for row in result["rows"]
+    )
+    _table(title, heads, rows)
+
+
 def _scores(title: str, scores: dict[str, Any]) -> None:
     heads = ["", "phrase P", "R", "F1", "gold", "word P", "R", "F1", "gold"]
     rows = (

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ..schemas.query import Query
 from ..schemas.settings import Config, NamingSettings, TimeSettings
 from ..stores import Store, make_query
+from ..stores.filters import with_own_types
 
 
 def add_filter_flags(parser: ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def query_from(args: Namespace, config: Config, store: Store) -> Query:
         from ..models.naming import Namer
 
         namer = Namer.load(config.section("naming", NamingSettings), zone)
-        keys_for = namer.with_merges(store.records(MERGES)).keys_for
+        keys_for = with_own_types(namer.with_merges(store.records(MERGES)).keys_for, store)
     return make_query(
         " ".join(args.words),
         entities=args.entity,

@@ -137,6 +137,7 @@ def _summarise(tally: "Tally", store: str, seconds: float, as_json: bool) -> Non
             "updated": updated,
             "unchanged": unchanged,
             "failed": failed,
+            "untagged": tally.untagged,
             "unreadable_dates": tally.unread_dates,
             "unreadable_sources": tally.problems,
             "seconds": round(seconds, 2),
@@ -149,6 +150,9 @@ def _summarise(tally: "Tally", store: str, seconds: float, as_json: bool) -> Non
         f" + failed {failed:,}"
     )
     print(f"{new:,} new and {updated:,} updated in {store}, in {seconds:.1f} s")
+    if tally.untagged:
+        counts = ", ".join(f"{code} {count:,}" for code, count in tally.untagged.most_common())
+        print(f"stored but not tagged, as their language has no bundle: {counts}")
     if tally.problems:
         print(f"sources that could not be read to their end: {len(tally.problems):,}")
     if top:

@@ -7,7 +7,9 @@ from ..schemas.settings import Config, ModelSettings, NamingSettings, TimeSettin
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="BUNDLE", help="default: the bundle in the package")
+    parser.add_argument(
+        "--model", metavar="BUNDLE", help="used for its language (default: the package's)"
+    )
     parser.add_argument(
         "--disable",
         action="append",

@@ -13,6 +13,7 @@ from ..models.recognizer import Recognizer, in_batches
 from ..schemas import Article, DeadLetter, Entity, limits
 from ..schemas.errors import InputError
 from ..schemas.settings import Config, TimeSettings
+from ..text.languages import language_code
 from .model_flag import add_model_flags, load_recognizer
 
 _COLOURS = {"PER": 35, "LOC": 32, "ORG": 34, "DAT": 33, "TIM": 36, "MON": 31, "PCT": 91}
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--jsonl", metavar="FILE", help="articles in, one annotated article a line out; - is stdin"
     )
     parser.add_argument("--json", action="store_true", help="print the entities as a JSON list")
+    parser.add_argument("--language", type=_language, help="of TEXT (default: it is detected)")
     add_model_flags(parser)
 
 
@@ -39,7 +41,11 @@ def run(args: argparse.Namespace, config: Config) -> int:
         text.encode()
     except UnicodeEncodeError:
         raise InputError("the text is not UTF-8") from None
-    [entities] = recognizer.recognize([text])
+    [article] = recognizer.annotate([Article(id="", body=text, language=args.language)])
+    entities = list(article.entities)
+    if not article.is_tagged:
+        advice = "give one with --model, or name the language with --language"
+        print(f"namyab: not tagged: no bundle for {article.language!r}; {advice}", file=sys.stderr)
     if args.json:
         print(msgspec.json.encode(entities).decode())
         return 0
@@ -49,6 +55,12 @@ def run(args: argparse.Namespace, config: Config) -> int:
         shown = " ".join(_plain(entity.text).split())
         print(entity.type, entity.start, entity.end, f"{entity.confidence:.2f}", shown, sep="\t")
     return 0
+
+
+def _language(typed: str) -> str:
+    if code := language_code(typed):
+        return code
+    raise argparse.ArgumentTypeError(f"expected a code such as fa or zh, not {typed!r}")
 
 
 def _standard_input() -> str:

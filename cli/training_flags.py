@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ..schemas.errors import SettingsError
+from ..training.recipe import Recipe
 
 
 def add_training_flags(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:  # pyright: ignore[reportPrivateUsage]
@@ -24,6 +27,13 @@ def add_training_flags(parser: argparse.ArgumentParser | argparse._ArgumentGroup
     parser.add_argument("--epochs", type=positive, help="passes over the corpora")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--threads", type=positive, default=1, help="torch's threads (default: 1)")
+
+
+def with_flags(recipe: Recipe, args: argparse.Namespace) -> Recipe:
+    if args.epochs:
+        lattice = recipe.lattice and replace(recipe.lattice, epochs=args.epochs)
+        recipe = replace(recipe, network=replace(recipe.network, epochs=args.epochs), lattice=lattice)
+    return recipe if args.seed is None else replace(recipe, seed=args.seed)
 
 
 def positive(text: str) -> int:

@@ -11,11 +11,12 @@ import msgspec
 import numpy as np
 
 from ..schemas.errors import BundleError
+from ..text.languages import PERSIAN
 from .crf import Crf, CrfWeights
 from .lexicon import Lexicon, WordTable
 
 FORMAT = 1
-KIND = "hybrid"
+HYBRID, LATTICE = "hybrid", "lattice"
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).with_name("bundles") / "fa"
 FILES = (
@@ -31,6 +32,8 @@ FILES = (
     "tables.npz",
     "weights.npz",
 )
+_LATTICE_FILES = ("lists.json", "tables.npz", "lattice.onnx")
+_BERT_FILES = ("bert.onnx", "pieces.json")
 
 
 class _Header(msgspec.Struct):
@@ -61,13 +64,15 @@ class Bundle:
         try:
             text = (folder / MANIFEST).read_bytes()
             header = msgspec.json.decode(text, type=_Header)
-            if header.format > FORMAT or header.kind != KIND:
+            if header.format > FORMAT or header.kind not in (HYBRID, LATTICE):
                 raise BundleError(
                     f"{folder} is a {header.kind} bundle of format {header.format}, from a newer"
-                    f" namyab; this one reads {KIND} bundles up to format {FORMAT}"
+                    f" namyab; this one reads {HYBRID} and {LATTICE} bundles up to format {FORMAT}"
                 )
             manifest = msgspec.json.decode(text, type=Manifest)
-            files = {name: (folder / name).read_bytes() for name in FILES}
+            if (manifest.kind == HYBRID) != (manifest.language == PERSIAN):
+                raise BundleError(f"{folder}: a {manifest.kind} cannot read {manifest.language!r}")
+            files = {name: (folder / name).read_bytes() for name in _files_of(manifest)}
         except OSError as error:
             raise BundleError(
                 f"{folder} is no whole bundle: {error.filename}: {error.strerror}"
@@ -97,6 +102,12 @@ class Bundle:
 
     def gazetteer(self) -> dict[str, str]:
         return msgspec.json.decode(self.files["gazetteer.json"], type=dict[str, str])
+
+
+def _files_of(manifest: Manifest) -> tuple[str, ...]:
+    if manifest.kind == HYBRID:
+        return FILES
+    return _LATTICE_FILES + (_BERT_FILES if "bert.onnx" in manifest.checksums else ())
 
 
 def checksums(files: Mapping[str, bytes]) -> dict[str, str]:

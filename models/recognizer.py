@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -10,10 +11,12 @@ from ..schemas import Article, Entity
 from ..schemas.article import digest
 from ..schemas.errors import SettingsError
 from ..schemas.settings import ModelSettings, NamingSettings, TimeSettings
+from ..text.languages import PERSIAN
 from ..text.tokens import Tokeniser
 from . import postprocessing
 from .bilstm import BiLstm
-from .bundle import SHIPPED, Bundle
+from .bundle import SHIPPED, Bundle, Manifest
+from .confidence import calibrated
 from .gazetteer import Gazetteer
 from .labels import Labels
 from .naming import Namer
@@ -23,6 +26,9 @@ from .rules import Rules
 from .runtime import open_session
 from .stages import STAGES, Batch
 
+if TYPE_CHECKING:
+    from .lattice import LatticeTagger
+
 # Raise it with any change of code that moves a span, so that stored articles become stale.
 CODE_VERSION = "1"
 BATCH_CHARS = 250_000
@@ -30,9 +36,11 @@ SWITCHES = ("rules", "crf", "clusters", "bilstm", "postprocess", "values", *post
 
 
 class Recognizer:
-    """Finds the entities in Persian text. One may be shared among threads."""
+    """Finds entities in each language that has a bundle. One may be shared among threads."""
 
-    def __init__(self, bundle: Bundle, settings: ModelSettings, namer: Namer) -> None:
+    def __init__(
+        self, bundle: Bundle, settings: ModelSettings, namer: Namer, others: Iterable[Bundle] = ()
+    ) -> None:
         self._off = frozenset(name.lower() for name in settings.disable)
         if unknown := sorted(self._off - set(SWITCHES)):
             raise SettingsError(f"model.disable: {unknown[0]!r} is none of {', '.join(SWITCHES)}")
@@ -59,16 +67,10 @@ class Recognizer:
         self.decider = next(filter(self.is_on, ("bilstm", "crf")), "rules")
         self._slope, self._shift = manifest.calibration[self.decider]
         self.trained_at = manifest.trained_at
-        decisive = (manifest.checksums, manifest.postprocess, manifest.calibration)
-        self.version = (
-            f"{manifest.language}-"
-            + digest(
-                CODE_VERSION,
-                msgspec.json.encode(decisive, order="sorted").decode(),
-                ",".join(sorted(self._off - {"values"})),
-                *self.overrides.contents,
-            )[:12]
-        )
+        switched_off = ",".join(sorted(self._off - {"values"}))
+        self.version = _version(manifest, switched_off, *self.overrides.contents)
+        self.lattices = {other.manifest.language: _lattice(other, settings) for other in others}
+        self.other_versions = {code: _version(it.manifest) for code, it in self.lattices.items()}
 
     @classmethod
     def load(
@@ -77,20 +79,30 @@ class Recognizer:
         naming: NamingSettings | None = None,
         zone: str = TimeSettings().zone,
     ) -> "Recognizer":
-        """The bundle in the package, unless `settings` name another."""
+        """The bundles that `settings` name; for Persian, failing that, the one in the package."""
         settings = settings or ModelSettings()
-        bundle = Bundle.read(Path(settings.bundle or SHIPPED))
-        return cls(bundle, settings, Namer.load(naming or NamingSettings(), zone))
+        bundles = _by_language(settings)
+        persian = bundles.pop(PERSIAN, None) or Bundle.read(SHIPPED)
+        namer = Namer.load(naming or NamingSettings(), zone)
+        return cls(persian, settings, namer, bundles.values())
 
-    def recognize(self, texts: Iterable[str]) -> list[list[Entity]]:
-        """The entities of each text, in order. Their `field` is "body"."""
+    @property
+    def versions(self) -> dict[str, str]:
+        """For each language that has a bundle, the `model` that its articles get."""
+        return {PERSIAN: self.version, **self.other_versions}
+
+    def recognize(self, texts: Iterable[str], language: str | None = None) -> list[list[Entity]]:
+        """The entities of each text, in order. Their `field` is "body".
+
+        Without `language`, each text's is detected. One that has no bundle gives no entities.
+        """
         if isinstance(texts, str):
             raise TypeError("recognize takes a list of texts; write recognize([text])")
-        articles = self.annotate(Article(id="", body=text) for text in texts)
+        articles = self.annotate(Article(id="", body=text, language=language) for text in texts)
         return [list(article.entities) for article in articles]
 
     def annotate(self, articles: Iterable[Article]) -> list[Article]:
-        """The same articles, with `entities`, `model` and `naming`."""
+        """The same articles, with `language`, `entities`, `model` and `naming`."""
         annotated = []
         for group in in_batches(articles):
             batch = Batch(group)
@@ -104,12 +116,32 @@ class Recognizer:
 
     def calibrate(self, shares: np.ndarray) -> np.ndarray:
         """From the deciding stage's own probability to how often such a span is right."""
-        return np.round(1 / (1 + np.exp(-self._slope * log_odds(shares) - self._shift)), 3)
+        return calibrated(shares, self._slope, self._shift)
 
 
-def log_odds(shares: np.ndarray) -> np.ndarray:
-    shares = np.clip(shares, 1e-3, 1 - 1e-3)
-    return np.log(shares / (1 - shares))
+def _by_language(settings: ModelSettings) -> dict[str, Bundle]:
+    """`bundle` takes the place of the one among `bundles` that has its language."""
+    found: dict[str, Bundle] = {}
+    for folder in settings.bundles:
+        bundle = Bundle.read(Path(folder))
+        if found.setdefault(language := bundle.manifest.language, bundle) is not bundle:
+            raise SettingsError(f"model.bundles: {folder} is the second bundle for {language!r}")
+    if settings.bundle:
+        bundle = Bundle.read(Path(settings.bundle))
+        found[bundle.manifest.language] = bundle
+    return found
+
+
+def _lattice(bundle: Bundle, settings: ModelSettings) -> "LatticeTagger":
+    from .lattice import LatticeTagger  # here, so that Persian alone does not pay for it
+
+    return LatticeTagger(bundle, settings)
+
+
+def _version(manifest: Manifest, *more: str) -> str:
+    decisive = (manifest.checksums, manifest.postprocess, manifest.calibration)
+    encoded = msgspec.json.encode(decisive, order="sorted").decode()
+    return f"{manifest.language}-{digest(CODE_VERSION, encoded, *more)[:12]}"
 
 
 def in_batches(articles: Iterable[Article]) -> Iterator[list[Article]]:

@@ -8,8 +8,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..schemas import Article, Entity, limits
-from ..schemas.article import TEXT_FIELDS
+from ..schemas.article import TEXT_FIELDS, UNTAGGED
 from ..schemas.errors import ArticleError
+from ..text.languages import PERSIAN, language_of
 from ..text.normalising import Ints, Normalised, extend_over_marks, normalise
 from ..text.tokens import EMOJI, LINK, Tokens
 from .labels import BARRED, Span
@@ -24,22 +25,49 @@ _NEVER_NAMES = frozenset((LINK, EMOJI))
 
 
 class Batch:
-    """Articles on their way through the stages. After the last, `articles` are annotated."""
+    """Articles on their way through the stages. After the last, `articles` are annotated.
+
+    `texts`, `tokens`, `columns` and `spans` are those of the Persian ones.
+    """
 
     normalised: Normalised
     tokens: Tokens
 
     def __init__(self, articles: Sequence[Article]) -> None:
         self.articles = list(articles)
-        self.places = [
+        self.languages = [
+            language_of(a.language, a.title, a.summary, a.body) for a in self.articles
+        ]
+        self.places, self.texts = self.texts_in(PERSIAN)
+        self.entities: list[list[Entity]] = [[] for _ in self.articles]
+        self.columns: dict[str, Ints] = {}
+        self.spans: list[Span] = []
+
+    def texts_in(self, language: str) -> tuple[list[tuple[int, str]], list[str]]:
+        """Each text's article and field, and the texts."""
+        places = [
             (number, field)
             for number, article in enumerate(self.articles)
+            if self.languages[number] == language
             for field in TEXT_FIELDS
             if getattr(article, field)
         ]
-        self.texts: list[str] = [getattr(self.articles[n], field) for n, field in self.places]
-        self.columns: dict[str, Ints] = {}
-        self.spans: list[Span] = []
+        return places, [getattr(self.articles[number], field) for number, field in places]
+
+    def add_entities(self, language: str, tokens: Tokens, spans: Sequence[Span]) -> None:
+        if not spans:
+            return
+        places, texts = self.texts_in(language)
+        firsts, lasts, types, confidences = zip(*spans, strict=True)
+        owners = tokens.texts.take(firsts).tolist()
+        starts = tokens.starts.take(firsts).tolist()
+        ends = tokens.ends.take(np.array(lasts) - 1).tolist()
+        for owner, start, end, type, sure in zip(
+            owners, starts, ends, types, confidences, strict=True
+        ):
+            text, (article, field) = texts[owner], places[owner]
+            end = extend_over_marks(text, end)
+            self.entities[article].append(Entity(type, text[start:end], field, start, end, sure))
 
     @cached_property
     def steps(self) -> Steps:
@@ -51,11 +79,15 @@ class Stage(NamedTuple):
     run: Callable[["Recognizer", Batch], None]
 
 
-def _normalise(_: "Recognizer", batch: Batch) -> None:
-    if (longest := max(map(len, batch.texts), default=0)) > limits.ARTICLE_CHARS:
+def _check_lengths(texts: Sequence[str]) -> None:
+    if (longest := max(map(len, texts), default=0)) > limits.ARTICLE_CHARS:
         raise ArticleError(
             f"a text has {longest:,} characters; the limit is {limits.ARTICLE_CHARS:,}"
         )
+
+
+def _normalise(_: "Recognizer", batch: Batch) -> None:
+    _check_lengths(batch.texts)
     batch.normalised = normalise(batch.texts)
 
 
@@ -114,28 +146,28 @@ def context_of(tokens: Tokens, chunks: Ints | None) -> Context:
     return Context(tokens.forms(), tokens.sentence_starts().tolist(), in_phrase.tolist())
 
 
+def _lattice(model: "Recognizer", batch: Batch) -> None:
+    for language, tagger in model.lattices.items():
+        _, texts = batch.texts_in(language)
+        _check_lengths(texts)
+        tokens = tagger.cut(texts)
+        batch.add_entities(language, tokens, tagger.tag(tokens))
+
+
 def _values(model: "Recognizer", batch: Batch) -> None:
-    found: list[list[Entity]] = [[] for _ in batch.articles]
-    if batch.spans:
-        firsts, lasts, types, confidences = zip(*batch.spans, strict=True)
-        owners = batch.tokens.texts.take(firsts).tolist()
-        starts = batch.tokens.starts.take(firsts).tolist()
-        ends = batch.tokens.ends.take(np.array(lasts) - 1).tolist()
-        for owner, start, end, type, sure in zip(
-            owners, starts, ends, types, confidences, strict=True
-        ):
-            text, (article, field) = batch.texts[owner], batch.places[owner]
-            end = extend_over_marks(text, end)
-            found[article].append(Entity(type, text[start:end], field, start, end, sure))
-    naming = model.namer.version if model.is_on("values") else None
+    batch.add_entities(PERSIAN, batch.tokens, batch.spans)
+    naming, versions = model.namer.version if model.is_on("values") else None, model.versions
     batch.articles = [
         replace(
             article,
+            language=language,
             entities=tuple(model.namer.name(entities, article.published) if naming else entities),
-            model=model.version,
+            model=versions.get(language) or language + UNTAGGED,
             naming=naming,
         )
-        for article, entities in zip(batch.articles, found, strict=True)
+        for article, language, entities in zip(
+            batch.articles, batch.languages, batch.entities, strict=True
+        )
     ]
 
 
@@ -146,5 +178,6 @@ STAGES = (
     Stage("crf", _crf),
     Stage("bilstm", _bilstm),
     Stage("postprocess", _postprocess),
+    Stage("lattice", _lattice),
     Stage("values", _values),
 )

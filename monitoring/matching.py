@@ -13,7 +13,7 @@ from .names import Names
 from .settings import Watchlist, key_of
 from .watchlists import query_of
 
-_SENTENCE_END = re.compile(r"[.!?؟](?=\s)|\n")
+_SENTENCE_END = re.compile(r"[.!?؟](?=\s)|[\n。！？]")
 _WORD = re.compile(r"\w")
 _REACH = 300  # characters of a sentence on either side of the mention
 

@@ -44,6 +44,7 @@ _MOST_CHARS = 20_000
 _SIGNATURES = (re.compile(r"@\w+"), re.compile(r"https?://\S+"))
 _GAP, _UNSEEN = 0, 1
 _PLANE = 0x10000
+_UNSPACED = 0x3040  # from here on, as in Chinese, any letter may start a word
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _NAME_CHARS = 100
 
@@ -73,7 +74,7 @@ def _letters() -> np.ndarray:
     """Each character's folded letter or digit. Those beyond the first plane are gaps."""
     table = np.full(_PLANE, _GAP, np.uint16)
     # Folding all of the plane would take longer than a small batch does.
-    table[0x3040:0xD7A4] = range(0x3040, 0xD7A4)
+    table[_UNSPACED:0xD7A4] = range(_UNSPACED, 0xD7A4)
     for code in chain(range(0x900), range(0x200B, 0x2010), range(0xFB50, 0xFF00)):
         folded = fold(chr(code))
         if folded in ("", ","):
@@ -94,7 +95,7 @@ def _add_text(rows: np.ndarray, texts: Sequence[str]) -> None:
     ends = np.searchsorted(kept, ends)
     letters, before = letters[kept], letters[kept - 1]
 
-    starts = np.flatnonzero(before == _GAP)
+    starts = np.flatnonzero((before == _GAP) | (letters >= _UNSPACED))
     owners = np.searchsorted(ends, starts, side="right")
     whole = starts + _SHINGLE <= ends[owners]
     starts, owners = starts[whole], owners[whole]

@@ -9,6 +9,7 @@ import msgspec
 from .entity import Entity
 
 TEXT_FIELDS = ("title", "summary", "body")
+UNTAGGED = "-untagged"  # after its language, the `model` of an article that no bundle could read
 
 type Precision = Literal["year", "month", "day", "minute", "second"]
 # "summary": a feed's item, whose page has not been read. "full": all the text there is.
@@ -32,7 +33,7 @@ class Article(msgspec.Struct, frozen=True, kw_only=True):
     url: str | None = None
     category: str | None = None
     tags: tuple[str, ...] = ()
-    language: str | None = None  # as the article or its feed declares it
+    language: str | None = None  # as declared; tagging makes it a code, or detects it
     extent: Extent = "full"
     published: datetime | None = None
     published_precision: Precision | None = None
@@ -50,6 +51,11 @@ class Article(msgspec.Struct, frozen=True, kw_only=True):
     def uid(self) -> str:
         """The article's identity in a store."""
         return digest(self.source, self.id)
+
+    @property
+    def is_tagged(self) -> bool:
+        """False before tagging, and in a language that had no bundle."""
+        return self.model is not None and not self.model.endswith(UNTAGGED)
 
     def to_dict(self) -> dict[str, Any]:
         """The annotated article as users get it: JSON types, with the input's other fields."""

@@ -13,7 +13,8 @@ from .errors import QueryError
 type Order = Literal["relevance", "newest", "oldest"]
 
 # Each entity type is a facet. So are "type", "source", "category" and "story".
-DEFAULT_FACETS = ("PER", "LOC", "ORG", "type", "source", "category")
+# "other" stands for each type in the facet "type" that is a corpus's own, such as NAME.
+DEFAULT_FACETS = ("PER", "LOC", "ORG", "other", "type", "source", "category")
 
 
 class Amount(Struct, frozen=True):
@@ -42,6 +43,7 @@ class Stale(Struct, frozen=True):
     model: str
     naming: str
     spare: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()  # the current models of other languages
 
 
 class Query(Struct, frozen=True, kw_only=True):

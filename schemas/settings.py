@@ -54,6 +54,7 @@ class ModelSettings(Section, frozen=True):
     disable: tuple[str, ...] = ()
     threads: Annotated[int, msgspec.Meta(ge=1)] = 1
     providers: tuple[str, ...] = ("CPUExecutionProvider",)
+    bundles: tuple[Path, ...] = ()  # more, each for the language that its manifest names
 
 
 class NamingSettings(Section, frozen=True):

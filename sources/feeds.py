@@ -16,7 +16,9 @@ import msgspec
 from feedparser.encodings import convert_to_utf8
 
 from ..schemas import Article, DeadLetter, limits
+from ..schemas.article import TEXT_FIELDS
 from ..schemas.errors import ArticleError, InputError
+from ..text.languages import language_code, language_of
 from .identity import canonical_link, derive_id, site_of
 from .markup import plain_text
 from .records import TEHRAN, DamagedError, article_from, dead_letter
@@ -64,10 +66,10 @@ def parse_feed(
     if not parsed.entries and (parsed.bozo or not parsed.get("version")):
         raise InputError(f"{origin} {_why_no_feed(data, parsed)}")
 
-    home = parsed.feed.get("link", "")
+    home, language = parsed.feed.get("link", ""), parsed.feed.get("language")
     base = origin if site_of(origin) else home
     items = [
-        _Item(_record(entry, base, parsed.feed.get("language")), entry.get("id", ""), position)
+        _Item(_record(entry, base, language), entry.get("id", ""), position)
         for position, entry in enumerate(parsed.entries, 1)
     ]
     guids = Counter(item.guid for item in items)
@@ -80,7 +82,7 @@ def parse_feed(
         try:
             if cut_short and item is items[-1]:
                 raise DamagedError("the feed breaks off inside this item")
-            article = _article(item.record, guid, source, zone, fetched)
+            article = _hinted(_article(item.record, guid, source, zone, fetched), language)
         except ArticleError as error:
             letter = dead_letter(item.record, origin=origin, position=item.position, cause=error)
             found[letter.id] = letter
@@ -166,9 +168,21 @@ def _record(entry: Any, base: str, language: str | None) -> dict[str, Any]:
         "published": entry.get("published") or updated,
         "updated": updated,
         "tags": [tag["term"] for tag in entry.get("tags", ()) if tag.get("term")],
-        "language": language,
     }
+    # feedparser hands a feed's language down to its items, whose own is then one that differs.
+    details = (entry.get("title_detail"), entry.get("summary_detail"), *entry.get("content", ()))
+    marked = (detail.get("language") for detail in details if detail)
+    own = (code for code in marked if code and code != language)
+    record["language"] = entry.get("language") or next(own, None)
     return {name: value for name, value in record.items() if value}
+
+
+def _hinted(article: Article, feed_language: str | None) -> Article:
+    """A feed's language is only a hint: Persian sites often leave their software's en-US in it."""
+    if article.language or not (hint := language_code(feed_language)):
+        return article
+    texts = (getattr(article, field) for field in TEXT_FIELDS)
+    return msgspec.structs.replace(article, language=language_of(None, *texts, hint=hint))
 
 
 def _article(

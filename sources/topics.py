@@ -11,6 +11,7 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 from ..schemas import Article, DeadLetter, limits
 from ..schemas.errors import ArticleError, InputError, SettingsError
@@ -181,6 +182,23 @@ def _moment(milliseconds: int | None) -> datetime:
     if not milliseconds or not 0 < milliseconds < (now + timedelta(hours=1)).timestamp() * 1000:
         return now
     return _EPOCH + timedelta(milliseconds=milliseconds)
+
+
+def _keep_last_words(transport: Any) -> None:
+    """kafka-python 3.0 drops what it reads along with the end of a connection. A broker refuses a
+    password and hangs up at once, so the refusal would be lost. The next read meets the end again.
+    """
+    receive = transport._sock_recv
+
+    def data_first(self: Any) -> tuple[bytes, Exception | None]:
+        data, error = receive(self)
+        return data, None if data else error
+
+    transport._sock_recv = data_first
+
+
+_keep_last_words(KafkaTCPTransport)
+_keep_last_words(KafkaSSLTransport)
 
 
 class _LastComplaint(logging.Handler):

@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ..schemas import Article, DeadLetter, limits
+from ..schemas.entity import ENTITY_TYPES
 from ..schemas.errors import ArticleError, QueryError, StoreUnavailableError
 from ..schemas.query import DEFAULT_FACETS, Facet, Hit, Order, Query, Results
 from . import rules
@@ -203,7 +204,11 @@ class BaseStore(ABC):
         place = place_of(after) if after else None
         facets = list(dict.fromkeys(facets)) if facet_size else []
         # One more than asked for tells whether there is a next page.
-        found = self._find(query, order, size and size + 1, place, facets, facet_size)
+        named = [facet for facet in facets if facet != "other"]
+        found = self._find(query, order, size and size + 1, place, named, facet_size)
+        types = found.facets.get("type", ()) if "other" in facets else ()
+        if others := [it.key for it in types if it.key not in (*ENTITY_TYPES, *named)]:
+            found.facets.update(self._find(query, "newest", 0, None, others, facet_size).facets)
         keys = {key for group in query.entities for key in group}
         hits = [
             Hit(stored.article, place.score, snippets(stored.article, phrases, keys))

@@ -37,7 +37,8 @@ def to_clause(query: Query, *more: Clause) -> Clause:
             limit = {side: milliseconds(time), "format": "epoch_millis"}
             filters.append({"range": {"time": limit}})
     if stale := query.stale:
-        current = _all({"term": {"model": stale.model}}, {"term": {"naming": stale.naming}})
+        models = [stale.model, *stale.others]
+        current = _all({"terms": {"model": models}}, {"term": {"naming": stale.naming}})
         unwanted += [current, {"terms": {"model": stale.spare}}]
     wanted = [_any(map(_phrase, group)) for group in phrases.wanted]
     in_title = list(map(_in_title, phrases.wanted))

@@ -8,11 +8,14 @@ from zoneinfo import ZoneInfo
 import jdatetime
 
 from ..schemas import limits
+from ..schemas.entity import ENTITY_TYPES
 from ..schemas.errors import QueryError
 from ..schemas.query import Amount, Days, Percent, Query
 from ..text.folding import fold
+from ..text.languages import PERSIAN, detect_language
 from ..text.numbers import parse_number
 from ..text.timestamps import parse_timestamp
+from .protocol import Store
 
 type When = str | date | datetime
 type KeysFor = Callable[[str, str | None], Sequence[str]]
@@ -159,3 +162,15 @@ def _currency(raw: str | None) -> str | None:
     if not re.fullmatch("[a-z]{3}", word):
         raise QueryError(f"{raw!r} is not a currency code such as IRT (toman), IRR or USD")
     return word.upper()
+
+
+def with_own_types(keys_for: KeysFor, store: Store) -> KeysFor:
+    """Also finds a name in another language under its bundle's own types, such as NAME."""
+
+    def all_keys(name: str, type: str | None) -> list[str]:
+        is_foreign = type is None and detect_language(name) != PERSIAN
+        types = {facet.type for facet in store.complete(name, size=100)} if is_foreign else set()
+        own = (key for kind in sorted(types - set(ENTITY_TYPES)) for key in keys_for(name, kind))
+        return [*keys_for(name, type), *own]
+
+    return all_keys

@@ -16,6 +16,7 @@ from .words import words
 type Phrase = tuple[str, ...]
 
 _PIECE = re.compile(r'(-?)(?:["“”«]([^"“”«»]*)["“”»]?|(\||[^\s"“”«|]+))')
+_CHINESE_SIGNS = str.maketrans("「」『』《》，、；", '""""""   ')
 _GROUPED_NUMBER = re.compile(r"\d{1,3}(,\d{3})+")
 # Shorter parts than these would find «مادر» (mother) in «ما در» (we in).
 _LEAST_PART = 3
@@ -40,7 +41,7 @@ def _parse(text: str, respell: bool) -> Phrases:
     groups: list[list[Phrase]] = []
     unwanted: list[Phrase] = []
     operator, previous = "", None
-    for minus, quoted, bare in _PIECE.findall(text):
+    for minus, quoted, bare in _PIECE.findall(text.translate(_CHINESE_SIGNS)):
         if bare in ("OR", "|", "AND", "NOT") and not minus and text.strip() != bare:
             operator, previous = bare, None
             continue

@@ -104,7 +104,7 @@ class Store(Protocol):
         ...
 
     def reannotate(self, stored: Sequence[StoredArticle]) -> list[bool]:
-        """Take each article's `entities`, `model`, `naming` and `story`; corrections still win.
+        """Take `language`, `entities`, `model`, `naming` and `story`; corrections still win.
 
         False where the article was changed or deleted since `version` was read.
         """

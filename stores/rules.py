@@ -84,9 +84,8 @@ def reannotated(stored: Entry | None, fresh: StoredArticle) -> Entry | None:
     if not isinstance(stored, StoredArticle) or stored.version != fresh.version:
         return None
     new = fresh.article
-    article = replace(
-        stored.article, entities=new.entities, model=new.model, naming=new.naming, story=new.story
-    )
+    made = ("language", "entities", "model", "naming", "story")
+    article = replace(stored.article, **{name: getattr(new, name) for name in made})
     return _corrected(stored, article, corrections.renamed(stored.corrections, article))
 
 

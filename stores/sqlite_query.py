@@ -71,7 +71,8 @@ class Selection:
         if query.corrected:
             self.add("a.corrected")
         if stale := query.stale:
-            self.add("a.model IS NOT ? OR a.naming IS NOT ?", stale.model, stale.naming)
+            current = json.dumps([stale.model, *stale.others])
+            self.add(f"NOT coalesce(a.model {_IN_LIST} AND a.naming = ?, 0)", current, stale.naming)
             self.add(f"a.model IS NULL OR a.model NOT {_IN_LIST}", json.dumps(stale.spare))
 
     def _add_entities(self, query: Query) -> None:

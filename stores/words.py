@@ -8,13 +8,18 @@ import unicodedata
 from collections.abc import Iterator
 
 from ..text.folding import ZWNJ, fold
+from ..text.languages import HAN, KANA
+
+_UNSPACED = re.compile(f"[{HAN}{KANA}]")
 
 
 def _indexed(letter: str) -> str:
     # A ZWNJ parts words as a space does; the query side looks for the joined spelling too.
     if letter == ZWNJ or unicodedata.category(letter)[0] in "SP":
         return " "
-    return "".join(part if part.isalnum() else " " for part in fold(letter))
+    folded = "".join(part if part.isalnum() else " " for part in fold(letter))
+    # Chinese has no spaces: each character is a word, and a typed word is a phrase of them.
+    return f" {folded} " if _UNSPACED.match(folded) else folded
 
 
 class _Table(dict[int, str]):

@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from ..models import postprocessing
 from ..models.bundle import Bundle
+from ..models.confidence import log_odds
 from ..models.naming import Namer
-from ..models.recognizer import Recognizer, log_odds
+from ..models.recognizer import Recognizer
 from ..schemas.settings import ModelSettings
 from .evaluation import confidences, predict_mentions
 from .gold import GoldText, Mention
@@ -19,7 +20,8 @@ from .scoring import score
 log = logging.getLogger(__name__)
 
 _DECIDERS = {"bilstm": (), "crf": ("bilstm",), "rules": ("bilstm", "crf")}
-UNCALIBRATED = dict.fromkeys(_DECIDERS, (1.0, 0.0))
+_AS_IT_IS = (1.0, 0.0)
+UNCALIBRATED = dict.fromkeys(_DECIDERS, _AS_IT_IS)
 
 
 def tune(bundle: Bundle, dev: Sequence[GoldText]) -> Bundle:
@@ -38,13 +40,22 @@ def tune(bundle: Bundle, dev: Sequence[GoldText]) -> Bundle:
     gains = {rule: f1((rule,)) - plain for rule in postprocessing.RULES}
     log.info("dev F1 %.2f; %s", plain, ", ".join(f"{r} {gain:+.2f}" for r, gain in gains.items()))
     rules = tuple(rule for rule, gain in gains.items() if gain >= 0)
-    calibration = dict(UNCALIBRATED)
-    for decider, disable in _DECIDERS.items():
-        shares, right = np.reshape(confidences(dev, predict(rules, disable)), (-1, 2)).T
-        if len(set(right)) == 2:
-            fitted = LogisticRegression().fit(log_odds(shares)[:, None], right)
-            line = (np.ravel(fitted.coef_)[0], np.ravel(fitted.intercept_)[0])
-            calibration[decider] = (round(float(line[0]), 4), round(float(line[1]), 4))
+    calibration = {
+        decider: platt_scaling(dev, predict(rules, disable))
+        for decider, disable in _DECIDERS.items()
+    }
     return Bundle(
         replace(bundle.manifest, postprocess=rules, calibration=calibration), bundle.files
     )
+
+
+def platt_scaling(
+    dev: Sequence[GoldText], found: Sequence[Sequence[Mention]]
+) -> tuple[float, float]:
+    """Slope and shift, from the log-odds of uncalibrated confidences to the true ones."""
+    shares, right = np.reshape(confidences(dev, found), (-1, 2)).T
+    if len(set(right)) < 2:
+        return _AS_IT_IS
+    fitted = LogisticRegression().fit(log_odds(shares)[:, None], right)
+    slope, shift = np.ravel(fitted.coef_)[0], np.ravel(fitted.intercept_)[0]
+    return round(float(slope), 4), round(float(shift), 4)

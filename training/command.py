@@ -9,6 +9,7 @@ from ..models.bundle import Bundle
 from ..schemas.errors import SettingsError
 from .checkpoints import Checkpoints
 from .dataset import load_dataset
+from .lattice_run import LatticeRun
 from .recipe import Recipe
 from .run import Run, groundwork, open_base
 
@@ -25,6 +26,9 @@ def train_bundle(recipe: Recipe, folder: Path, work: Path, threads: int) -> Bund
         raise SettingsError("there is nothing to learn from: give --corpus, or a recipe")
     torch.set_num_threads(threads)
     dataset, checkpoints = load_dataset(recipe.corpora, folder), Checkpoints(work)
+    if recipe.lattice:
+        lattice = LatticeRun(recipe.lattice, dataset, folder, checkpoints)
+        return lattice.bundle(lattice.network(recipe.seed), recipe.seed)
     files = groundwork(recipe, folder, [gold.text for gold in dataset.train], checkpoints)
     if recipe.fine_tune and recipe.base:
         base = open_base(recipe.base, folder).manifest.settings["network"]

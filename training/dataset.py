@@ -5,7 +5,9 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
+from typing import Any
 
 from ..schemas.entity import ENTITY_TYPES
 from ..schemas.errors import InputError
@@ -16,6 +18,7 @@ from .recipe import Corpus
 log = logging.getLogger(__name__)
 
 _LONG_SENTENCE = 8  # words; shorter ones recur by chance
+_PIECE_SENTENCES = 20
 _MIN_MENTIONS = 5  # a rarer type is a mistyped tag
 
 
@@ -26,9 +29,21 @@ class Dataset:
     dev: dict[str, list[GoldText]]
     types: tuple[str, ...]
 
+    def described(self, tokens: int) -> dict[str, Any]:
+        """For a bundle's manifest."""
+        entities = sum(len(gold.mentions) for gold in self.train)
+        return {"documents": len(self.train), "tokens": tokens, "entities": entities}
 
-def is_held_out(name: str, share: float) -> bool:
-    return zlib.crc32(name.encode()) % 1000 < 1000 * share
+
+def hold_out(documents: list[Document], share: float) -> tuple[list[Document], list[Document]]:
+    """Those that are kept, and about `share` of them apart. A corpus in one piece is cut up."""
+    if share and len(documents) == 1:
+        pieces = enumerate(batched(documents[0].sentences, _PIECE_SENTENCES), 1)
+        documents = [Document(f"{documents[0].name}#{n}", list(piece)) for n, piece in pieces]
+    sides: tuple[list[Document], list[Document]] = [], []
+    for document in documents:
+        sides[zlib.crc32(document.name.encode()) % 1000 < 1000 * share].append(document)
+    return sides
 
 
 def load_dataset(corpora: Sequence[Corpus], folder: Path) -> Dataset:
@@ -43,8 +58,9 @@ def load_dataset(corpora: Sequence[Corpus], folder: Path) -> Dataset:
             log.warning(
                 "left out the sentences of %d lines, such as %s", len(bad_lines), bad_lines[0]
             )
-        held = [d for d in documents if is_held_out(d.name, corpus.hold_out)]
-        train += [(d, corpus.main) for d in documents if not is_held_out(d.name, corpus.hold_out)]
+        learned, held = hold_out(documents, corpus.hold_out)
+        train += [(document, corpus.main) for document in learned]
+        held += read_corpus(folder / corpus.dev, None, bad_lines) if corpus.dev else []
         taken |= _long_sentences(held)
         if split:
             # Whatever the split keeps from training must not come back in through another corpus.

@@ -13,8 +13,9 @@ from .checkpoints import Files, fingerprint
 from .fitting import Examples, predict
 from .network import Network
 from .news import read_news
+from .optimising import load_state, save_state
 from .recipe import TeacherRecipe
-from .run import Run, load_state, save_state
+from .run import Run
 from .teacher import Teacher, lessons
 
 _SHORTEST = 5  # tokens; shorter sentences are mostly signatures

@@ -1,14 +1,16 @@
 """Runs a recognizer on labelled documents."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 from ..models.gazetteer import PARTIAL_TYPES
 from ..models.recognizer import Recognizer
 from ..models.stages import STAGES, Batch
 from ..schemas import Article
+from ..schemas.errors import SettingsError
 from ..text.folding import squeeze
+from ..text.languages import PERSIAN, SAMPLE, UNSPACED, detect_language
 from .gold import GoldText, Mention, corpus_tokens
 from .scoring import mentions_of
 
@@ -19,14 +21,46 @@ _ON_TOKENS = [stage for stage in STAGES if stage.name not in ("normalise", "toke
 def predict_mentions(
     recognizer: Recognizer, golds: Sequence[GoldText], *, gold_tokens: bool = False
 ) -> list[list[Mention]]:
+    language = corpus_language(recognizer, golds)
+    if gold_tokens and language != PERSIAN:
+        return _by_sentence(recognizer, golds, language)
     if not gold_tokens:
-        found = recognizer.recognize([gold.text for gold in golds])
+        found = recognizer.recognize([gold.text for gold in golds], language)
         return [[Mention(e.start, e.end, e.type, e.confidence) for e in text] for text in found]
-    batch = Batch([Article(id="", body=gold.text) for gold in golds])
+    batch = Batch([Article(id="", body=gold.text, language=PERSIAN) for gold in golds])
     batch.tokens = corpus_tokens(golds)
     for stage in _ON_TOKENS:
         stage.run(recognizer, batch)
     return mentions_of(batch.spans, batch.tokens, golds)
+
+
+def corpus_language(recognizer: Recognizer, golds: Sequence[GoldText]) -> str:
+    """That of the bundle which is to read all of a corpus, whatever a single document is in."""
+    language = detect_language(" ".join(gold.text[:SAMPLE] for gold in golds[:20]))
+    if language in recognizer.versions:
+        return language
+    if language in UNSPACED:
+        raise SettingsError(f"the corpus is in {language!r}; give a bundle for it with --model")
+    return PERSIAN
+
+
+def _by_sentence(
+    recognizer: Recognizer, golds: Sequence[GoldText], language: str
+) -> list[list[Mention]]:
+    """The lattice tagger's tokens are characters, so only the corpus's sentences are given."""
+    found = []
+    for gold in golds:
+        bounds = pairwise(accumulate(gold.sentence_lengths, initial=0))
+        edges = [(gold.words[first][0], gold.words[end - 1][1]) for first, end in bounds]
+        tagged = recognizer.recognize([gold.text[start:end] for start, end in edges], language)
+        found.append(
+            [
+                Mention(start + e.start, start + e.end, e.type, e.confidence)
+                for (start, _), entities in zip(edges, tagged, strict=True)
+                for e in entities
+            ]
+        )
+    return found
 
 
 def unseen_recall(

@@ -1,13 +1,11 @@
 """Trains the network, and runs it in torch."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from ..models.bilstm import spell
 from ..models.crf import Columns
@@ -15,6 +13,7 @@ from ..models.lexicon import Lexicon, shape
 from ..text.normalising import Ints
 from ..text.tokens import Tokens
 from .network import Network
+from .optimising import optimise
 
 _SOFT_SHARE = 0.7  # of the loss, for a teacher's probabilities against its best labels
 
@@ -84,9 +83,8 @@ def fit(
     epochs: Sequence[Epoch],
     seed: int,
     checkpoint: Path | None = None,
-    report: Callable[[], str] = str,
+    report: Callable[[Network], str] = lambda _: "",
 ) -> None:
-    """One cycle of AdamW over all epochs. The checkpoint is written after each."""
     recipe, random = network.recipe, np.random.default_rng(seed)
     plan = []
     for epoch in epochs:
@@ -96,38 +94,7 @@ def fit(
             for lesson in examples.batches(random.permutation(sentences), recipe.batch_tokens)
         ]
         plan.append([lessons[at] for at in random.permutation(len(lessons))])
-    weights = list(network.parameters())
-    optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.99), weight_decay=0.03, fused=True)
-    done, total = 0, sum(map(len, plan))
-    if checkpoint and checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
-        network.load_state_dict(state["network"])
-        optimiser.load_state_dict(state["optimiser"])
-        done = state["epochs"]
-    step = sum(map(len, plan[:done]))
-    torch.set_flush_denormal(True)
-    for number, lessons in enumerate(plan[done:], done + 1):
-        torch.manual_seed(seed * 1000 + number)
-        network.train()
-        for lesson in tqdm(
-            lessons, f"network, pass {number}/{len(plan)}", mininterval=5, leave=False
-        ):
-            step += 1
-            rate = min(step / (0.08 * total), (total + 1 - step) / (0.92 * total), 1)
-            optimiser.param_groups[0]["lr"] = recipe.learning_rate * rate
-            (lesson.loss(network) / 32).backward()
-            torch.nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
-            optimiser.step()
-            optimiser.zero_grad()
-        network.eval()
-        if checkpoint:
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save(state | {"epochs": number}, checkpoint.with_suffix(".partial"))
-            checkpoint.with_suffix(".partial").replace(checkpoint)
-        if line := report():
-            tqdm.write(f"pass {number}: {line}", sys.stderr)
-    torch.set_flush_denormal(False)
-    network.eval()
+    optimise(network, plan, recipe.learning_rate, seed, checkpoint, report)
 
 
 @torch.no_grad()

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ..models.labels import Labels, Span
+from ..text.characters import FULL_STOPS
 from ..text.folding import squeeze
+from ..text.languages import SAMPLE, UNSPACED, detect_language
 from ..text.normalising import Ints
 from ..text.tokens import Tokens
 from .corpora import Document
@@ -19,6 +22,7 @@ _NO_SPACE_BEFORE = frozenset(".،؛:!؟?»)]")
 _NO_SPACE_AFTER = frozenset("«([")
 _INVISIBLE = " \N{ZERO WIDTH NON-JOINER}\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"
 _FULL_STOPS = (".", "!", "؟", "?")
+_CHINESE_FULL_STOPS = tuple(FULL_STOPS)
 
 
 class Mention(NamedTuple):
@@ -48,6 +52,8 @@ def as_text(document: Document, respell: Callable[[str], str] = str) -> GoldText
     words: list[tuple[int, int]] = []
     mentions: list[Mention] = []
     at, gap = 0, ""
+    is_unspaced = language_of_corpus(document) in UNSPACED
+    space, stops = ("", _CHINESE_FULL_STOPS) if is_unspaced else (" ", _FULL_STOPS)
     for sentence in document.sentences:
         for written, tag in zip(sentence.words, sentence.tags, strict=True):
             word = respell(_SPACED_POINT.sub(".", written))
@@ -56,15 +62,20 @@ def as_text(document: Document, respell: Callable[[str], str] = str) -> GoldText
             start, at = at + len(gap), at + len(gap) + len(word)
             parts += [gap, word]
             words.append((start, at))
-            gap = "" if word in _NO_SPACE_AFTER else " "
+            gap = "" if word in _NO_SPACE_AFTER else space
             if tag[0] == "B":
                 mentions.append(Mention(start, at, tag[2:]))
             elif tag[0] == "I":
                 mentions[-1] = mentions[-1]._replace(end=at)
-        gap = " " if sentence.words[-1].endswith(_FULL_STOPS) else "\n"
+        gap = space if sentence.words[-1].endswith(stops) else "\n"
     lengths = [len(sentence.words) for sentence in document.sentences]
     text = "".join(parts)
     return GoldText(document.name, text, words, lengths, [_visible(text, m) for m in mentions])
+
+
+def language_of_corpus(document: Document) -> str:
+    words = (word for sentence in document.sentences for word in sentence.words)
+    return detect_language(" ".join(islice(words, SAMPLE)))
 
 
 def _visible(text: str, mention: Mention) -> Mention:

@@ -35,6 +35,9 @@ class Graph:
         self._nodes.append(helper.make_node(kind, names, outputs, **attributes))
         return outputs
 
+    def linear(self, values: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        return self.op("Add", self.op("MatMul", values, weight), bias)
+
     def graph(self, *outputs: tuple[str, type, Sequence[int | str]]) -> onnx.GraphProto:
         described = [_described(*output) for output in outputs]
         return helper.make_graph(self._nodes, self.name(), self._inputs, described, self._constants)

@@ -1,7 +1,9 @@
 """What a training run learns from, and how: read from a TOML file."""
 
+import re
 import tomllib
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -10,12 +12,17 @@ from ..schemas.settings import Section
 
 PRESETS = Path(__file__).with_name("data")
 
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+Width = Annotated[int, msgspec.Meta(ge=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
+
 
 class Corpus(Section, frozen=True):
     path: str
     split: str | None = None  # a file of "part<tab>document" lines
     part: str = "train"
     dev_part: str | None = None
+    dev: str | None = None  # a file or folder of dev documents
     hold_out: float = 0.0  # the share of documents that join the dev set
     # The corpus whose conventions win: it is learned once more at the end.
     main: bool = False
@@ -50,6 +57,37 @@ class TeacherRecipe(Section, frozen=True):
     network: NetworkRecipe = NetworkRecipe(dropout=0.2, epochs=4)  # the second, which is shipped
 
 
+class LatticeRecipe(Section, frozen=True):
+    language: str = "zh"
+    lattice: bool = True
+    attention: bool = True
+    crf: bool = True
+    bert: bool = False  # read BERT's vectors too; the bundle then holds it and runs it
+    bert_model: str = "google-bert/bert-base-chinese"  # embeddings start from it in any case
+    bert_layers: tuple[Positive, Positive] = (9, 12)  # the first and last that are averaged
+    word_vectors: str | None = None  # a word2vec file, in place of jieba's lexicon
+    embedding: Width = 96  # of a character
+    pair_embedding: Width = 32  # of a character with the next one
+    word_embedding: Annotated[int, msgspec.Meta(ge=2, multiple_of=2)] = 64
+    hidden: Positive = 128
+    heads: Positive = 4
+    bfloat16: bool = False
+    dropout: Share = 0.5
+    word_dropout: Share = 0.3
+    swap: Share = 0.0  # of the mentions, in each pass, give way to others; not with BERT
+    epochs: Positive = 12
+    learning_rate: float = 0.01
+    batch_sentences: Positive = 32
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[a-z]{2,3}", self.language) or self.language == "fa":
+            raise ValueError("language must be a code such as 'zh', and Persian has its own tagger")
+        if 2 * self.hidden % self.heads:
+            raise ValueError("heads must divide twice hidden")
+        if not (self.bert or self.embedding):
+            raise ValueError("characters need an embedding, or bert = true")
+
+
 class Recipe(Section, frozen=True):
     """Paths are relative to the data folder."""
 
@@ -66,6 +104,7 @@ class Recipe(Section, frozen=True):
     crf_passes: int = 8
     network: NetworkRecipe = NetworkRecipe()
     teacher: TeacherRecipe | None = None
+    lattice: LatticeRecipe | None = None  # train the lattice tagger, from `corpora` and `seed`
 
 
 def read_recipe(name: str) -> Recipe:

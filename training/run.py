@@ -1,6 +1,5 @@
 """One training run, from corpora and unlabelled news to a bundle."""
 
-import io
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,6 +26,7 @@ from .front import OUT_OF_FOLD, Front
 from .gold import GoldText, gold_tags
 from .network import Network
 from .news import read_news
+from .optimising import load_state, save_state
 from .recipe import NetworkRecipe, Recipe
 from .scoring import mentions_of, score
 from .syntax import train_syntax
@@ -134,13 +134,7 @@ class Run:
             if self.recipe.fine_tune and self.recipe.base:
                 _start_from(open_base(self.recipe.base, self.folder), network, self.labels)
             everything = [[(self.gold, np.arange(len(self.gold.conventions)))]] * recipe.epochs
-            fit(
-                network,
-                epochs or everything,
-                self.recipe.seed,
-                partial,
-                lambda: self.dev_scores(network),
-            )
+            fit(network, epochs or everything, self.recipe.seed, partial, self.dev_scores)
             return {"state": save_state(network.state_dict())}
 
         network.load_state_dict(load_state(self.checkpoints.step("network", key, train)["state"]))
@@ -152,7 +146,7 @@ class Run:
         files = {name: made[name] for name in bundles.FILES}
         manifest = Manifest(
             format=bundles.FORMAT,
-            kind=bundles.KIND,
+            kind=bundles.HYBRID,
             language="fa",
             trained_at=datetime.now(UTC).replace(microsecond=0),
             types=self.labels.types,
@@ -160,12 +154,7 @@ class Run:
             postprocess=tuple(postprocessing.RULES),
             calibration=calibration.UNCALIBRATED,
             checksums=bundles.checksums(files),
-            data={
-                "documents": len(self.dataset.train),
-                "tokens": len(self.tokens),
-                "entities": sum(len(gold.mentions) for gold in self.dataset.train),
-                "fingerprint": self.labels_key,
-            },
+            data=self.dataset.described(len(self.tokens)) | {"fingerprint": self.labels_key},
             settings=msgspec.to_builtins({"recipe": self.recipe, "network": network.recipe}),
         )
         dev = [gold for golds in self.dataset.dev.values() for gold in golds]
@@ -173,16 +162,6 @@ class Run:
             log.warning("with no dev documents, confidence is not calibrated")
             return Bundle(manifest, files)
         return calibration.tune(Bundle(manifest, files), dev)
-
-
-def save_state(state: dict[str, torch.Tensor]) -> bytes:
-    buffer = io.BytesIO()
-    torch.save(state, buffer)
-    return buffer.getvalue()
-
-
-def load_state(content: bytes) -> dict[str, torch.Tensor]:
-    return torch.load(io.BytesIO(content), weights_only=True)
 
 
 def _start_from(base: Bundle, network: Network, labels: Labels) -> None:

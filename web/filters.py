@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ..models.naming import Namer
 from ..stores import Query, make_query
+from ..stores.filters import with_own_types
 from .site import Site
 
 _DATE = "A day, month or year, Jalali or Gregorian, in any digits"
@@ -39,7 +40,7 @@ class _Filters:
             self.q,
             entities=[name for name in self.entity if name.strip()],
             without=self.without,
-            keys_for=namer.keys_for,
+            keys_for=with_own_types(namer.keys_for, site.store),
             types=self.type,
             sources=self.source,
             categories=self.category,

@@ -39,7 +39,9 @@ def search(
     after: Annotated[str, Parameter(description="The `next` of the page before")] = "",
     facet: Annotated[
         tuple[str, ...],
-        Parameter(max_length=20, description="An entity type, `type`, `source` or `category`"),
+        Parameter(
+            max_length=20, description="An entity type, `other`, `type`, `source`, `category`"
+        ),
     ] = DEFAULT_FACETS,
     facet_size: Annotated[int, Parameter(ge=1, le=100)] = 10,
     fold: Annotated[bool, Parameter(description="One hit for each story, with `copies`")] = False,

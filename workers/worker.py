@@ -88,8 +88,9 @@ class Worker:
             stack.enter_context(serving(self.vitals, self._watch.listen))
         store = stack.enter_context(self._patiently(lambda: open_store(self._store_settings)))
         recognizer = Recognizer.load(self._model, self._naming, self._time.zone)
-        self.vitals.model.labels(recognizer.version).set(1)
-        logs.event("model loaded", model=recognizer.version)
+        for version in recognizer.versions.values():
+            self.vitals.model.labels(version).set(1)
+            logs.event("model loaded", model=version)
         delivery = Delivery(store, recognizer, self._kafka, self._alerts)
         stack.callback(delivery.close)
         sources = self._patiently(lambda: self._sources(store))

@@ -1,10 +1,12 @@
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from time import sleep
 from types import SimpleNamespace
 
 import pytest
 from kafka import KafkaAdminClient
 from kafka.admin import UserScramCredentialUpsertion
+from kafka.net.transport import KafkaSSLTransport
 
 from namyab.schemas.errors import SettingsError
 from namyab.schemas.settings import Config
@@ -82,8 +84,12 @@ def test_a_clients_certificate(secure):
         open_consumer(KafkaSettings(**secure.mutual, timeout=1), "group")
 
 
-def test_a_wrong_password_is_a_refusal(secure):
-    settings = KafkaSettings(**secure.login | {"password": "mistyped"}, timeout=3)
+@pytest.mark.parametrize("delay", [0, 0.3])
+def test_a_wrong_password_is_a_refusal(secure, monkeypatch, delay):
+    """With a delay, the broker has hung up by the time that its refusal is read."""
+    receive = KafkaSSLTransport._sock_recv
+    monkeypatch.setattr(KafkaSSLTransport, "_sock_recv", lambda it: sleep(delay) or receive(it))
+    settings = KafkaSettings(**secure.login | {"password": "mistyped"}, timeout=6)
     with pytest.raises(KafkaRefusedError, match="Authentication failed") as caught:
         open_consumer(settings, "group")
     assert "mistyped" not in f"{caught.value} {settings!r}"

@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from namyab.models import ModelSettings, Recognizer
+from namyab.schemas import Article
+from support.chinese import BUNDLE, SENTENCE
 from support.newsroom import DAM, HOSTILE
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -201,3 +204,19 @@ def test_no_view_is_wider_than_a_phone(page, site):
         expect(page.get_by_role("alert")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
     assert page.evaluate("[...document.fonts].map((font) => font.status)") == ["loaded"]
+
+
+def test_each_language_reads_its_own_way(page, site, newsroom):
+    texts = {"zh": SENTENCE, "en": "Talks in Qingdao", "fa": "OPEC امروز در وین جلسه دارد"}
+    articles = [Article(id=code, source="world", title=text) for code, text in texts.items()]
+    newsroom.write(Recognizer.load(ModelSettings(bundles=(BUNDLE,))).annotate(articles))
+    page.goto(f"{site}/?source=world&lang=en")
+    for code, direction in [("zh", "ltr"), ("en", "ltr"), ("fa", "rtl")]:
+        expect(page.locator(f".hit h3[lang={code}]")).to_have_css("direction", direction)
+    expect(page.locator(".hit", has_text="Not tagged (en)")).to_contain_text("Qingdao")
+    page.locator(".facet", has_text="周岚").click()
+    expect(page.locator(".hit")).to_have_count(1)
+    page.goto(f"{site}/?source=world&q=长江")
+    page.locator(".hit h3 a").click()
+    expect(page.locator("h1.text")).to_have_css("direction", "ltr")
+    expect(page.locator("h1.text .entity")).to_have_count(3)

@@ -4,7 +4,7 @@ import { FIELDS, TYPES, addingForm, editableEntity } from "./corrections.js";
 import { h, outsideLink } from "./dom.js";
 import { facetList } from "./facets.js";
 import { moment, valueOf } from "./format.js";
-import { byKey, byline, headline } from "./hits.js";
+import { byKey, byline, headline, writing } from "./hits.js";
 import { t } from "./language.js";
 import { entityLink, withSpans } from "./marked-text.js";
 
@@ -44,7 +44,7 @@ export async function articleView(parameters) {
   const editing = session.role === "editor" && parameters.has("edit");
   const mark = editing ? (text, entity) => editableEntity(reading, text, entity) : entityLink;
   const [title, summary, body] = FIELDS.map((field) =>
-    article[field] && h(field === "title" ? "h1" : "p", { class: `text ${field}`, dir: "auto", "data-field": field },
+    article[field] && h(field === "title" ? "h1" : "p", { class: `text ${field}`, ...writing(article), "data-field": field },
       withSpans(article[field], article.entities.filter((entity) => entity.field === field), mark)));
 
   const content = h("div", { class: "columns reading" },

@@ -5,6 +5,8 @@ import { h } from "./dom.js";
 import { number } from "./format.js";
 import { t } from "./language.js";
 
+const NAMED = ["PER", "ORG", "LOC"];
+
 // `row(facet)` gives a facet's `href`, and optionally its `label`, `chosen` and `actions`.
 export function facetList(heading, facets, row) {
   if (!facets?.length) return null;
@@ -38,8 +40,10 @@ function entityRow({ key, name }) {
 
 export function searchFacets(facets) {
   const more = current().has("more");
+  const ownTypes = Object.keys(facets).filter((name) => facets[name][0]?.type && !NAMED.includes(name));
   return [
-    ["PER", "ORG", "LOC"].map((type) => facetList(t(`facet${type}`), facets[type], entityRow)),
+    NAMED.map((type) => facetList(t(`facet${type}`), facets[type], entityRow)),
+    ownTypes.map((type) => facetList(type, facets[type], entityRow)),
     h("a", { id: "more", href: changed({ more: !more && 1 }) }, t(more ? "fewerFacets" : "moreFacets")),
     ["source", "category"].map((name) => facetList(t(name), facets[name], (f) => toggled(name, f.key))),
     facetList(t("type"), facets.type, (f) => ({ ...toggled("type", f.key), label: t(f.key) })),

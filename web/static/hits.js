@@ -6,7 +6,14 @@ import { moment, number } from "./format.js";
 import { t } from "./language.js";
 import { entityLink, withSpans } from "./marked-text.js";
 
-const NAMED = ["PER", "ORG", "LOC"];
+const VALUES = ["DAT", "TIM", "MON", "PCT"];
+const RIGHT_TO_LEFT = ["fa", "ar", "ur", "ps", "ckb", "he"];
+
+// By the article's language, as a Persian headline may well begin with a Latin word.
+export function writing({ language }) {
+  if (!language || language === "und") return { dir: "auto" };
+  return { lang: language, dir: RIGHT_TO_LEFT.includes(language) ? "rtl" : "ltr" };
+}
 
 function shortened(text, length) {
   const letters = Array.from(text.trim());
@@ -23,7 +30,8 @@ export function byline(article, ...more) {
   const date = article.published
     ? h("time", { datetime: article.published }, moment(article.published, article.published_precision))
     : t("undated", moment(article.first_seen, "day"));
-  const parts = [article.source && h("bdi", {}, article.source), date, article.category && h("bdi", {}, article.category), ...more];
+  const untagged = article.model?.endsWith("-untagged") && t("notTagged", article.language);
+  const parts = [article.source && h("bdi", {}, article.source), date, article.category && h("bdi", {}, article.category), untagged, ...more];
   return h("p", { class: "byline" }, parts.filter(Boolean).map((part) => h("span", {}, part)));
 }
 
@@ -55,14 +63,14 @@ function hitItem(hit) {
   const passages = hit.snippets.filter((snippet) => snippet.field !== "title").slice(0, 2);
   const goesOn = (s) => Array.from(hit[s.field].trimEnd()).length > s.end;
   const passage = (s, place) => [s.start > 0 && !place && "… ", highlighted(s), goesOn(s) ? " … " : " "];
-  const names = byKey(hit.entities.filter((entity) => NAMED.includes(entity.type))).slice(0, 6);
+  const names = byKey(hit.entities.filter((entity) => !VALUES.includes(entity.type))).slice(0, 6);
   return h("li", { class: "hit" },
-    h("h3", { dir: "auto" },
+    h("h3", writing(hit),
       h("a", { href: linkTo("article", { uid: hit.uid }) }, title ? highlighted(title) : headline(hit))),
     byline(hit),
-    h("p", { class: "snippet", dir: "auto" },
+    h("p", { class: "snippet", ...writing(hit) },
       passages.length ? passages.map(passage) : shortened(hit.summary || hit.body, 240)),
-    names.length > 0 && h("p", { class: "names", dir: "rtl" }, names.map((e) => entityLink(e.name, e))),
+    names.length > 0 && h("p", { class: "names", ...writing(hit) }, names.map((e) => entityLink(e.name, e))),
     hit.copies?.length > 1 && copyList(hit.copies));
 }
 

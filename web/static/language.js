@@ -190,6 +190,7 @@ const WORDS = {
   signIn: ["ورود", "Sign in"],
   signOut: ["خروج", "Sign out"],
   token: ["گذرواژه", "Password or token"],
+  notTagged: ["برچسب‌نخورده ({0})", "Not tagged ({0})"],
   wrongToken: ["گذرواژه درست نیست.", "That is not the password."],
 };
 

@@ -23,7 +23,7 @@ export async function tagView() {
   const button = h("button", { class: "primary" }, t("tagIt"));
   const box = h("textarea", {
     id: "text",
-    dir: "rtl",
+    dir: "auto",
     rows: 7,
     required: true,
     autofocus: true,

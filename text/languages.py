@@ -1,0 +1,73 @@
+"""Which language a text is in: by its script, and where languages share one, by its short words."""
+
+import re
+
+PERSIAN = "fa"
+UNKNOWN = "und"
+UNSPACED = ("zh", "ja")  # written without spaces between words
+SAMPLE = 400  # characters are enough to tell
+
+HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
+_ARABIC = "\u0620-\u064a\u066e-\u06d3\ufb50-\ufdfb\ufe70-\ufefc"
+_LATIN = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f"
+_HANGUL = "\uac00-\ud7a3"
+# A letter's weight. Latin links, brands and tags are common in other scripts, and the reverse is
+# rare; one Chinese character says as much as several letters.
+_SCRIPTS = {
+    PERSIAN: (re.compile(f"[{_ARABIC}]+"), 3),
+    "zh": (re.compile(f"[{HAN}{KANA}]+"), 6),
+    "ko": (re.compile(f"[{_HANGUL}]+"), 6),
+    "en": (re.compile(f"[{_LATIN}]+"), 1),
+    UNKNOWN: (re.compile(rf"[^\W\d_{_ARABIC}{HAN}{KANA}{_HANGUL}{_LATIN}]+"), 2),
+}
+_NOT_PLAINLY_PERSIAN = re.compile("[A-Za-z\u0370-\u05ff\u0900-\u1fff\u3040-\ud7a3]")
+_LINKS = re.compile(r"(?:https?://|www\.|@)[!-~]+")
+_KANA = re.compile(f"[{KANA}]")
+_PERSIAN_LETTER = re.compile("[پچژگکی]")
+_PERSIAN_WORDS = frozenset(("از", "در", "را", "با", "است", "كه", "اين", "براي", "شد", "كرد"))
+_ARABIC_WORDS = frozenset(("في", "إلى", "على", "التي", "الذي", "أن", "عن", "مع", "هذا", "هذه"))
+_ENGLISH_WORDS = frozenset(("the", "of", "and", "to", "for", "with", "that", "from", "has", "at"))
+_ENOUGH_WORDS = 25  # English has one of those words among so many
+_NOT_IN_LATIN = (PERSIAN, "zh", "ja", "ko", "ar")
+_NAMES = {
+    **dict.fromkeys(("fas", "per", "pes", "prs", "ir", "persian", "farsi", "فارسی", "فارسي"), "fa"),
+    **dict.fromkeys(("zho", "chi", "cmn", "cn", "chinese", "mandarin", "中文"), "zh"),
+    **dict.fromkeys(("eng", "english"), "en"),
+    **dict.fromkeys(("ara", "arabic"), "ar"),
+    **dict.fromkeys((UNKNOWN, "mul", "zxx", "nan"), ""),
+}
+
+
+def language_code(declared: str | None) -> str | None:
+    """The code that fa-IR, FA and Persian all mean. None for what names no language."""
+    name = re.split(r"[-_\s,;(]", (declared or "").strip().lower(), maxsplit=1)[0]
+    code = _NAMES.get(name, name)
+    return code if re.fullmatch("[a-z]{2,3}", code) else None
+
+
+def language_of(declared: str | None, *texts: str, hint: str | None = None) -> str:
+    """The declared language, else the one that `texts` are in."""
+    if declared and (code := language_code(declared)):
+        return code
+    return detect_language(" ".join([text[:SAMPLE] for text in texts]), hint)
+
+
+def detect_language(text: str, hint: str | None = None) -> str:
+    """Text without letters counts as Persian. `hint` decides where the text itself does not."""
+    if _PERSIAN_LETTER.search(text) and not _NOT_PLAINLY_PERSIAN.search(text):
+        return PERSIAN
+    text = _LINKS.sub(" ", text)
+    words = {name: letters.findall(text) for name, (letters, _) in _SCRIPTS.items()}
+    script = max(words, key=lambda name: _SCRIPTS[name][1] * sum(map(len, words[name])))
+    own = words[script]
+    if script == PERSIAN:
+        is_persian = _PERSIAN_LETTER.search(text) or _PERSIAN_WORDS.intersection(own)
+        return "ar" if not is_persian and len(_ARABIC_WORDS.intersection(own)) > 1 else PERSIAN
+    if script == "zh":
+        return "ja" if 10 * len(_KANA.findall(text)) > sum(map(len, own)) else "zh"
+    if script == "ko" or _ENGLISH_WORDS.intersection(word.lower() for word in own):
+        return script
+    if hint and hint not in _NOT_IN_LATIN and (script, hint) != (UNKNOWN, "en"):
+        return hint
+    return script if len(own) < _ENOUGH_WORDS else UNKNOWN
