@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from ..schemas.errors import SettingsError
 from ..schemas.settings import Config

@@ -18,7 +18,9 @@ _OWN_DEV_SHARE = 0.1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", type=Path, metavar="BUNDLE", help="the folder to write")
-    parser.add_argument("--recipe", metavar="FILE", help="a TOML file, or a preset: shipped, resume")
+    parser.add_argument(
+        "--recipe", metavar="FILE", help="a TOML file, or a preset: shipped, resume"
+    )
     parser.add_argument(
         "--corpus",
         action="append",

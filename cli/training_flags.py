@@ -32,7 +32,9 @@ def add_training_flags(parser: argparse.ArgumentParser | argparse._ArgumentGroup
 def with_flags(recipe: Recipe, args: argparse.Namespace) -> Recipe:
     if args.epochs:
         lattice = recipe.lattice and replace(recipe.lattice, epochs=args.epochs)
-        recipe = replace(recipe, network=replace(recipe.network, epochs=args.epochs), lattice=lattice)
+        recipe = replace(
+            recipe, network=replace(recipe.network, epochs=args.epochs), lattice=lattice
+        )
     return recipe if args.seed is None else replace(recipe, seed=args.seed)
 
 

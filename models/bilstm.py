@@ -50,7 +50,7 @@ class BiLstm:
         self._tables = tables
         self._lexicon = lexicon
         self._use_clusters = use_clusters
-        self._encode = WordCache(self._encode_words)
+        self._encode = WordCache(self._encode_words, lexicon.slots)
         self.transitions = tables["transitions"]
 
     def scores(self, tokens: Tokens, columns: Columns) -> np.ndarray:

@@ -69,7 +69,7 @@ class Crf:
             name: dict(zip(values, range(1, len(values) + 1), strict=True))
             for name, values in weights.values.items()
         }
-        self._word_scores = WordCache(self._score_words)
+        self._word_scores = WordCache(self._score_words, lexicon.slots)
         # One table for every combination of the columns' values: one look-up a token.
         combined = np.zeros((1, len(OFFSETS), len(weights.opening)), np.float32)
         for table in weights.column_tables.values():

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..text.hazm_tables import SUFFIXES
 from ..text.normalising import Ints
+from .word_cache import Slots
 
 VECTOR_SCALE = 64  # vectors are kept as whole numbers of 1/64
 _DIGITS = str.maketrans("123456789", "0" * 9)
@@ -34,6 +35,7 @@ class Lexicon:
         self.table = table
         self.vectors = vectors
         self.clusters = clusters  # 0 for the unknown word
+        self.slots = Slots()
         self._rows = dict(zip(table.words, range(len(table.words)), strict=True))
 
     def rows(self, shapes: list[str]) -> Ints:

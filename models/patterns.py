@@ -10,7 +10,7 @@ from ..text.normalising import Ints
 from ..text.tokens import Tokens
 from .labels import Span
 from .pattern_syntax import ONE_CLASS, PatternFile
-from .word_cache import WordCache
+from .word_cache import Slots, WordCache
 
 _FIRST_LETTER = ord("0")  # stands for a token of no class, and for a sentence break
 
@@ -18,7 +18,7 @@ _FIRST_LETTER = ord("0")  # stands for a token of no class, and for a sentence b
 class Patterns:
     """Where two patterns start at one token, the one that comes first in the file wins."""
 
-    def __init__(self, file: PatternFile) -> None:
+    def __init__(self, file: PatternFile, slots: Slots | None = None) -> None:
         self._file = file
         self._by_word: dict[str, set[int]] = {}
         self._expressions: list[tuple[re.Pattern[str], int]] = []
@@ -35,14 +35,14 @@ class Patterns:
             if token_class.listed:
                 self._listed[token_class.listed] = self._letter(frozenset((number,)))
         self._any = re.compile("|".join(e.pattern for e, _ in self._expressions)).fullmatch
-        self._word_letters = WordCache(self._classify)
+        self._word_letters = WordCache(self._classify, slots or Slots())
         self._compiled: tuple[int, list[tuple[re.Pattern[str], list[str], bool]]] = (0, [])
 
     @classmethod
-    def parse(cls, text: str) -> "Patterns":
+    def parse(cls, text: str, slots: Slots | None = None) -> "Patterns":
         file = PatternFile()
         file.read(text, "patterns.txt")
-        return cls(file)
+        return cls(file, slots)
 
     def match(self, tokens: Tokens, listed: Sequence[Span]) -> list[Span]:
         """`listed` are the gazetteers' matches, for the patterns of a prefix and a list."""

@@ -48,7 +48,7 @@ class Recognizer:
         patterns = bundle.files["patterns.txt"].decode()
         self.labels = Labels(manifest.types)
         self.tokeniser = Tokeniser(lexicon.table.compounds)
-        self.rules = Rules(Patterns.parse(patterns), Gazetteer(bundle.gazetteer()))
+        self.rules = Rules(Patterns.parse(patterns, lexicon.slots), Gazetteer(bundle.gazetteer()))
         self.pos = bundle.crf("pos.npz", lexicon)
         self.chunker = bundle.crf("chunks.npz", lexicon)
         self.crf = bundle.crf("crf.npz", lexicon)

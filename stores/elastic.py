@@ -247,6 +247,8 @@ class ElasticStore(ElasticRecords, BaseStore):
 
     def _labels(self, query: Query, keys: Sequence[str], **options: int) -> list[Facet]:
         terms = {"field": "labels", "include": labels_of(keys), "size": _MOST_BUCKETS}
+        if options:  # for a sample, reading its labels beats matching the index's every label
+            terms["execution_hint"] = "map"
         clause = to_clause(query, any_key(keys))
         buckets = self._aggregate(clause, {"terms": terms}, **options)["buckets"]
         return by_key((to_label(bucket["key"]), bucket["doc_count"]) for bucket in buckets)

@@ -138,9 +138,8 @@ class SqliteStore(SqliteRecords, BaseStore):
                     stored = decoded(json)
                     json = msgspec.json.encode(stored)
                     numbered[n] = sqlite_rows.prepare(stored.article.uid, stored, json, None)
-                sqlite_rows.remove(db, list(numbered), with_words=list(numbered))
                 ids = self._labels.number(db, (x for r in numbered.values() for x in r.labels))
-                sqlite_rows.insert(db, numbered, ids)
+                sqlite_rows.exchange(db, list(numbered), numbered, ids)
             if not page:
                 return f"{self.name}: {total:,} articles indexed anew, in format {FORMAT}"
             self._labels.remember(ids)
@@ -161,7 +160,7 @@ class SqliteStore(SqliteRecords, BaseStore):
         uids = [change.uid for change in changes]
         answers: list[Saved | str] = []
         numbered: dict[int, sqlite_rows.Rows] = {}
-        replaced, reworded, tombstones = [], [], []
+        replaced, tombstones = [], []
         with self._file.writing() as db:
             sql = "SELECT uid, n, version FROM articles WHERE uid"
             present = {uid: (n, version) for uid, n, version in _among(db, sql, uids)}
@@ -175,15 +174,12 @@ class SqliteStore(SqliteRecords, BaseStore):
                 answers.append(Saved.DONE)
                 if n:
                     replaced.append(n)
-                    if not rows or rows.words:
-                        reworded.append(n)
                 if isinstance(change.after, Tombstone):
                     tombstones.append((change.uid, change.after.deleted.isoformat()))
                 elif rows:
                     numbered[n or (last := last + 1)] = rows
-            sqlite_rows.remove(db, replaced, with_words=reworded)
             ids = self._labels.number(db, (x for rows in numbered.values() for x in rows.labels))
-            sqlite_rows.insert(db, numbered, ids)
+            sqlite_rows.exchange(db, replaced, numbered, ids)
             db.executemany("INSERT INTO tombstones VALUES (?, ?)", tombstones)
         self._labels.remember(ids)
         return answers

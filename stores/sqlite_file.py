@@ -18,7 +18,7 @@ _HOST_AND_PORT = re.compile(r"\w:\d+(/|$)")
 _PRAGMAS = """
     PRAGMA page_size = 8192;
     PRAGMA synchronous = FULL;
-    PRAGMA cache_size = -32000;
+    PRAGMA cache_size = -8000;
     PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 67108864;
 """

@@ -28,7 +28,7 @@ class Rows(NamedTuple):
 def prepare(uid: str, stored: StoredArticle, json: bytes, indexed: Article | None) -> Rows:
     article = stored.article
     labels = entity_labels(article)
-    labels += [("type", kind, kind) for kind in {entity.type for entity in article.entities}]
+    labels += [("type", kind, kind) for kind in sorted({e.type for e in article.entities})]
     labels.append(("source", article.source, article.source))
     if article.category:
         labels.append(("category", article.category, article.category))
@@ -49,35 +49,50 @@ def prepare(uid: str, stored: StoredArticle, json: bytes, indexed: Article | Non
     return Rows(columns, json, labels, measures, None if same_text else list(map(spaced, texts)))
 
 
-def remove(db: sqlite3.Connection, numbers: Sequence[int], *, with_words: Sequence[int]) -> None:
+def exchange(
+    db: sqlite3.Connection, old: Sequence[int], new: dict[int, Rows], ids: dict[Label, int]
+) -> None:
+    """Remove the articles numbered `old` and insert `new`. Postings that stay are not touched."""
     # In ascending order throughout: FTS5 writes a segment whenever a rowid steps back.
-    keys = [(n,) for n in sorted(numbers)]
-    packed = [db.execute("SELECT n, labels FROM articles WHERE n = ?", k).fetchone() for k in keys]
+    keys, numbered = [(n,) for n in sorted(old)], sorted(new.items())
+    before = dict(
+        db.execute("SELECT n, labels FROM articles WHERE n = ?", k).fetchone() for k in keys
+    )
+    after = {n: _packed([ids[label] for label in rows.labels]) for n, rows in numbered}
     db.executemany(
         "INSERT INTO postings (postings, rowid, labels) VALUES ('delete', ?, ?)",
-        [(n, _as_text(struct.unpack(f"<{len(ids) // 4}I", ids))) for n, ids in packed],
+        [(n, _as_text(labels)) for n, labels in before.items() if after.get(n) != labels],
     )
-    db.executemany("DELETE FROM words WHERE rowid = ?", [(n,) for n in sorted(with_words)])
+    db.executemany(
+        "DELETE FROM words WHERE rowid = ?", [(n,) for n in before if n not in new or new[n].words]
+    )
     for table in ("articles", "documents", "measures"):
         db.executemany(f"DELETE FROM {table} WHERE n = ?", keys)
 
+    db.executemany(
+        "INSERT INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(n, *rows.columns, after[n]) for n, rows in numbered],
+    )
+    db.executemany(
+        "INSERT INTO documents VALUES (?, CAST(? AS TEXT))", [(n, r.json) for n, r in numbered]
+    )
+    db.executemany(
+        "INSERT INTO measures VALUES (?, ?, ?, ?)",
+        [(n, *found) for n, rows in numbered for found in rows.measures],
+    )
+    db.executemany(
+        "INSERT INTO postings (rowid, labels) VALUES (?, ?)",
+        [(n, _as_text(labels)) for n, labels in after.items() if before.get(n) != labels],
+    )
+    db.executemany(
+        "INSERT INTO words (rowid, title, summary, body) VALUES (?, ?, ?, ?)",
+        [(n, *rows.words) for n, rows in numbered if rows.words],
+    )
 
-def insert(db: sqlite3.Connection, numbered: dict[int, Rows], ids: dict[Label, int]) -> None:
-    articles, documents, postings, words, measures = [], [], [], [], []
-    for n, rows in sorted(numbered.items()):
-        labels = [ids[label] for label in rows.labels]
-        articles.append((n, *rows.columns, struct.pack(f"<{len(labels)}I", *labels)))
-        documents.append((n, rows.json))
-        postings.append((n, _as_text(labels)))
-        if rows.words:
-            words.append((n, *rows.words))
-        measures += [(n, *found) for found in rows.measures]
-    db.executemany("INSERT INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", articles)
-    db.executemany("INSERT INTO documents VALUES (?, CAST(? AS TEXT))", documents)
-    db.executemany("INSERT INTO measures VALUES (?, ?, ?, ?)", measures)
-    db.executemany("INSERT INTO postings (rowid, labels) VALUES (?, ?)", postings)
-    db.executemany("INSERT INTO words (rowid, title, summary, body) VALUES (?, ?, ?, ?)", words)
+
+def _packed(ids: Sequence[int]) -> bytes:
+    return struct.pack(f"<{len(ids)}I", *ids)
 
 
-def _as_text(ids: Sequence[int]) -> str:
-    return " ".join(map(str, ids))
+def _as_text(packed: bytes) -> str:
+    return " ".join(map(str, struct.unpack(f"<{len(packed) // 4}I", packed)))

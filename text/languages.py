@@ -1,6 +1,7 @@
 """Which language a text is in: by its script, and where languages share one, by its short words."""
 
 import re
+from functools import lru_cache
 
 PERSIAN = "fa"
 UNKNOWN = "und"
@@ -21,7 +22,6 @@ _SCRIPTS = {
     "en": (re.compile(f"[{_LATIN}]+"), 1),
     UNKNOWN: (re.compile(rf"[^\W\d_{_ARABIC}{HAN}{KANA}{_HANGUL}{_LATIN}]+"), 2),
 }
-_NOT_PLAINLY_PERSIAN = re.compile("[A-Za-z\u0370-\u05ff\u0900-\u1fff\u3040-\ud7a3]")
 _LINKS = re.compile(r"(?:https?://|www\.|@)[!-~]+")
 _KANA = re.compile(f"[{KANA}]")
 _PERSIAN_LETTER = re.compile("[پچژگکی]")
@@ -39,6 +39,7 @@ _NAMES = {
 }
 
 
+@lru_cache(maxsize=64)
 def language_code(declared: str | None) -> str | None:
     """The code that fa-IR, FA and Persian all mean. None for what names no language."""
     name = re.split(r"[-_\s,;(]", (declared or "").strip().lower(), maxsplit=1)[0]
@@ -48,14 +49,16 @@ def language_code(declared: str | None) -> str | None:
 
 def language_of(declared: str | None, *texts: str, hint: str | None = None) -> str:
     """The declared language, else the one that `texts` are in."""
-    if declared and (code := language_code(declared)):
+    if declared and (code := language_code(declared[:40])):
         return code
     return detect_language(" ".join([text[:SAMPLE] for text in texts]), hint)
 
 
 def detect_language(text: str, hint: str | None = None) -> str:
     """Text without letters counts as Persian. `hint` decides where the text itself does not."""
-    if _PERSIAN_LETTER.search(text) and not _NOT_PLAINLY_PERSIAN.search(text):
+    # Nearly every text ends here. These two bytes lead the Arabic letters in UTF-8.
+    data = text.encode(errors="replace")
+    if 3 * (data.count(0xD8) + data.count(0xD9)) > len(text) and _PERSIAN_LETTER.search(text):
         return PERSIAN
     text = _LINKS.sub(" ", text)
     words = {name: letters.findall(text) for name, (letters, _) in _SCRIPTS.items()}

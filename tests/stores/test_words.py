@@ -53,3 +53,8 @@ def test_the_passage_with_most_of_the_words_is_shown():
     body = f"نفت {filler} نفت {filler} بهای نفت {filler}"
     shown = snippets(Article(id="1", body=body), parse("نفت بهای"), ())
     assert [[s.text[a:b] for a, b in s.marks] for s in shown] == [["نفت"], ["بهای", "نفت"]]
+
+
+@given(texts)
+def test_a_long_text_has_the_words_of_its_parts(text):
+    assert words(f"{text} " * 120) == words(text) * 120

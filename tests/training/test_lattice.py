@@ -97,7 +97,9 @@ def test_the_batched_cell_and_its_gradients_are_those_of_the_equations(seed, dir
 def tiny_run(data, **switches):
     recipe = read_recipe(str(data / "tiny.toml"))
     dataset = load_dataset(recipe.corpora, data)
-    return LatticeRun(replace(recipe.lattice, **switches), dataset, data, Checkpoints(data / "runs"))
+    return LatticeRun(
+        replace(recipe.lattice, **switches), dataset, data, Checkpoints(data / "runs")
+    )
 
 
 def scrambled(run, labels=None):
@@ -199,13 +201,17 @@ def test_with_bert_its_vectors_are_computed_once(data, monkeypatch):
 
 
 def test_a_chinese_corpus_alone_gets_the_lattice_and_jiebas_lexicon(data, monkeypatch):
-    monkeypatch.setattr("namyab.training.lattice_run.Pretrained", lambda _: Pretrained(data / "bert"))
+    monkeypatch.setattr(
+        "namyab.training.lattice_run.Pretrained", lambda _: Pretrained(data / "bert")
+    )
     assert main(["train", "zh", "--corpus", f"{data}/corpus.bmes", "--epochs", "12"]) == 0
     assert found("zh") == chinese.FOUND
     assert "北京大学" in json.loads(Bundle.read(Path("zh")).files["lists.json"])["words"]
 
 
-@pytest.mark.parametrize("content", ["南京 0.1 0.2\n", "1 2\n南 0.1 0.2\n", "5 2\n南京 0.1 0.2\n", ""])
+@pytest.mark.parametrize(
+    "content", ["南京 0.1 0.2\n", "1 2\n南 0.1 0.2\n", "5 2\n南京 0.1 0.2\n", ""]
+)
 def test_a_wrong_word2vec_file_is_named(data, capsys, content):
     Path("own.txt").write_text(content, encoding="utf-8")
     assert train(data, "zh", "--word-vectors", "own.txt") != 0
