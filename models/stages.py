@@ -79,15 +79,12 @@ class Stage(NamedTuple):
     run: Callable[["Recognizer", Batch], None]
 
 
-def _check_lengths(texts: Sequence[str]) -> None:
+def _normalise(_: "Recognizer", batch: Batch) -> None:
+    texts = (getattr(article, field) for article in batch.articles for field in TEXT_FIELDS)
     if (longest := max(map(len, texts), default=0)) > limits.ARTICLE_CHARS:
         raise ArticleError(
             f"a text has {longest:,} characters; the limit is {limits.ARTICLE_CHARS:,}"
         )
-
-
-def _normalise(_: "Recognizer", batch: Batch) -> None:
-    _check_lengths(batch.texts)
     batch.normalised = normalise(batch.texts)
 
 
@@ -149,7 +146,6 @@ def context_of(tokens: Tokens, chunks: Ints | None) -> Context:
 def _lattice(model: "Recognizer", batch: Batch) -> None:
     for language, tagger in model.lattices.items():
         _, texts = batch.texts_in(language)
-        _check_lengths(texts)
         tokens = tagger.cut(texts)
         batch.add_entities(language, tokens, tagger.tag(tokens))
 

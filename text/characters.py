@@ -11,7 +11,8 @@ from .tokens import Tokens
 
 MAX_SENTENCE_CHARACTERS = 256
 FULL_STOPS = "。！？!?"
-_SENTENCE = re.compile(rf"[^{FULL_STOPS}\r\n]+[{FULL_STOPS}”’」』）)]*|[{FULL_STOPS}]+")
+_BREAKS = "\r\n\U0001f000-\U0001faff\ufe0f"  # no name runs over a line's end or an emoji
+_SENTENCE = re.compile(rf"[^{FULL_STOPS}{_BREAKS}]+[{FULL_STOPS}”’」』）)]*|[{FULL_STOPS}]+")
 _PAUSES = frozenset(",;:、")
 
 
@@ -29,7 +30,7 @@ def fold_word(word: str) -> str:
 
 
 def characters(texts: Sequence[str]) -> Tokens:
-    """Each visible character is a token."""
+    """Each visible character, but for emoji, is a token."""
     forms: list[str] = []
     places: list[int] = []
     owners: list[int] = []

@@ -125,16 +125,15 @@ class LatticeRun:
     def _lessons(self, random: np.random.Generator) -> list[Lesson]:
         """Sentences of about one length, so that little is padding, but in ever new company."""
         train, recipe = self.train, self.recipe
-        tokens, tags, sentences = train.tokens, train.tags, train.sentences
-        if recipe.swap and not recipe.bert:  # BERT's vectors are kept for the corpus's own text
-            tokens, tags = swap_mentions(tokens, tags, self.labels, recipe.swap, random)
+        tokens, sentences, origins = train.tokens, train.sentences, np.arange(len(train.tokens))
+        if recipe.swap:  # a mention brings the vectors that BERT gave it in its own sentence
+            tokens, origins = swap_mentions(tokens, train.tags, self.labels, recipe.swap, random)
             sentences = list(map(self.vocabulary.read, tokens.sentences()))
-        bert = train.bert if recipe.bert else np.empty((len(tokens), 0))
         order = np.argsort(np.diff(tokens.bounds) * random.uniform(0.85, 1.15, len(sentences)))
         lessons = []
         for group in np.array_split(order, -(-len(order) // recipe.batch_sentences)):
-            at = places_of(tokens, group)
-            lessons.append(Lesson([sentences[number] for number in group], tags[at], bert, at))
+            at, some = origins[places_of(tokens, group)], [sentences[number] for number in group]
+            lessons.append(Lesson(some, train.tags[at], train.bert, at))
         return [lessons[number] for number in random.permutation(len(lessons))]
 
     def _dev_score(self, network: LatticeNetwork) -> str:

@@ -74,9 +74,9 @@ class LatticeRecipe(Section, frozen=True):
     bfloat16: bool = False
     dropout: Share = 0.5
     word_dropout: Share = 0.3
-    swap: Share = 0.0  # of the mentions, in each pass, give way to others; not with BERT
+    swap: Share = 0.5  # of the mentions, in each pass, give way to others; not with BERT
     epochs: Positive = 12
-    learning_rate: float = 0.01
+    learning_rate: float = 0.004
     batch_sentences: Positive = 32
 
     def __post_init__(self) -> None:

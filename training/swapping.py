@@ -12,7 +12,7 @@ from ..text.tokens import Tokens
 def swap_mentions(
     tokens: Tokens, tags: Ints, labels: Bmes, share: float, random: np.random.Generator
 ) -> tuple[Tokens, Ints]:
-    """The new tokens keep the offsets of the places that they came from."""
+    """The new tokens, and for each the place in `tokens` that it came from."""
     starts, ends = labels.edges(tags)
     spans = labels.spans(tags, starts, ends, np.ones(len(starts)))
     by_type = defaultdict(list)
@@ -26,4 +26,4 @@ def swap_mentions(
     at = np.array([place for source in sources for place in source])
     bounds = np.cumsum([0, *map(len, sources)])[tokens.bounds]
     places = (tokens.starts[at], tokens.ends[at], bounds, tokens.texts[at])
-    return Tokens(tokens.words, tokens.ids[at], *places), tags[at]
+    return Tokens(tokens.words, tokens.ids[at], *places), at

@@ -173,7 +173,7 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path, name, content, message):
 
 
 def test_a_bundle_of_each_released_format_still_tags():
-    bundles = sorted((ROOT / "tests/models/formats").iterdir())
+    bundles = sorted((ROOT / "tests/models/formats").glob("bundle-*"))
     assert [bundle.name for bundle in bundles] == [f"bundle-{n + 1}" for n in range(FORMAT)]
     for bundle in bundles:
         old = Recognizer.load(ModelSettings(bundle=bundle))

@@ -62,7 +62,7 @@ def test_every_visible_character_is_one_token_at_its_own_place(texts):
         (number, at, form)
         for number, text in enumerate(texts)
         for at, form in enumerate(map(fold_character, text))
-        if form
+        if form and not ("\U0001f000" <= form <= "\U0001faff" or form == "\ufe0f")
     ]
     assert list(zip(tokens.texts, tokens.starts, tokens.forms(), strict=True)) == visible
     assert sum(map(len, tokens.sentences())) == len(visible)

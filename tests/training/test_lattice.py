@@ -204,7 +204,7 @@ def test_a_chinese_corpus_alone_gets_the_lattice_and_jiebas_lexicon(data, monkey
     monkeypatch.setattr(
         "namyab.training.lattice_run.Pretrained", lambda _: Pretrained(data / "bert")
     )
-    assert main(["train", "zh", "--corpus", f"{data}/corpus.bmes", "--epochs", "12"]) == 0
+    assert main(["train", "zh", "--corpus", f"{data}/corpus.bmes", "--epochs", "25"]) == 0
     assert found("zh") == chinese.FOUND
     assert "北京大学" in json.loads(Bundle.read(Path("zh")).files["lists.json"])["words"]
 

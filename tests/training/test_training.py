@@ -150,7 +150,8 @@ def test_no_name_crosses_a_fold(data, tmp_path):
 @pytest.fixture(scope="module")
 def batch():
     """The example feed's text, as the shipped stages before the network leave it."""
-    batch = Batch([Article(id="", body=(ROOT / "examples/feed.xml").read_text(encoding="utf-8"))])
+    text = (ROOT / "examples/feed.xml").read_text(encoding="utf-8")
+    batch = Batch([Article(id="", body=text, language="fa")])
     recognizer = Recognizer.load()
     for stage in STAGES[:4]:
         stage.run(recognizer, batch)
