@@ -3,7 +3,28 @@
 import tempfile
 from pathlib import Path
 
-from timed_runs import Table, arguments, namyab, temporary_index, write_archive
+from timed_runs import Run, Table, arguments, namyab, one_core, temporary_index, write_archive
+
+ONE, PINNED, TWO = "SQLite, one worker", "SQLite, one worker on one core", "SQLite, two workers"
+
+
+def ingest(archive: Path, store: object, workers: int = 1) -> Run:
+    return namyab("ingest", archive, "--store", store, "--workers", workers)
+
+
+def measure(table: Table, archive: Path, nothing: Path, server: str | None) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        idle = ingest(nothing, f"{folder}/idle.db")
+        table.add(TWO, two := ingest(archive, f"{folder}/two.db", 2), idle)
+        table.add(ONE, one := ingest(archive, f"{folder}/one.db"), idle)
+        with one_core():
+            table.add(PINNED, ingest(archive, f"{folder}/pinned.db"), idle)
+        table.add("SQLite, all unchanged", again := ingest(archive, f"{folder}/one.db"), idle)
+    assert one.summary["written"] == two.summary["written"] == again.summary["unchanged"]
+    if server:
+        with temporary_index(server) as url:
+            idle = ingest(nothing, url)
+            table.add("search server, one worker", ingest(archive, url), idle)
 
 
 def main() -> None:
@@ -11,29 +32,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         archive = write_archive(folder / "news.jsonl", args.share)
-        tenth = write_archive(folder / "tenth.jsonl", args.share / 10)
-        nothing = write_archive(folder / "nothing.jsonl", 0)
-
-        table = Table(archive)
-        idle = namyab("ingest", nothing, "--store", folder / "idle.db")
-        one = namyab("ingest", archive, "--store", folder / "one.db", "--workers", 1)
-        table.row("SQLite, one worker", one, idle)
-        two = namyab("ingest", archive, "--store", folder / "two.db", "--workers", 2)
-        table.row("SQLite, two workers", two, idle)
-        again = namyab("ingest", archive, "--store", folder / "one.db", "--workers", 1)
-        table.row("SQLite, all unchanged", again, idle)
-        if args.server:
-            with temporary_index(args.server) as url:
-                idle_server = namyab("ingest", nothing, "--store", url)
-                served = namyab("ingest", archive, "--store", url, "--workers", 1)
-                table.row("search server, one worker", served, idle_server)
-        small = namyab("ingest", tenth, "--store", folder / "tenth.db", "--workers", 1)
-
-    assert one.summary["written"] == two.summary["written"] == again.summary["unchanged"]
-    gain = (one.seconds - idle.seconds) / (two.seconds - idle.seconds)
-    print(f"\nStart-up takes {idle.seconds:.1f} s.")
-    print(f"Two workers: {gain:.2f} times one; {one.seconds / two.seconds:.2f} with start-up.")
-    print(f"Peak memory: {small.megabytes:.0f} MB for a tenth, {one.megabytes:.0f} MB for all.")
+        nothing, table = write_archive(folder / "nothing.jsonl", 0), Table(archive)
+        for _ in range(args.rounds):
+            table.begin_round()
+            measure(table, archive, nothing, args.server)
+        table.show()
+        print(f"\nTwo workers: {table.gain(TWO, ONE)} times one,")
+        print(f"and {table.gain(TWO, PINNED)} times one that is held to one core.")
+        for share in (0.1, 1):
+            run = ingest(write_archive(archive, share), folder / f"{share}.db")
+            print(f"Peak memory for {run.summary['read']:,} articles: {run.megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -19,9 +19,9 @@ def measure(table: Table, name: str, store: object, archive: Path) -> Run:
     gazetteer, aliases = archive.with_name("gazetteer.toml"), archive.with_name("aliases.toml")
     tagged = reprocess(store, gazetteer)
     idle = reprocess(store, gazetteer)
-    table.row(f"{name}, a new gazetteer", tagged, idle)
+    table.add(f"{name}, a new gazetteer", tagged, idle)
     renamed = reprocess(store, aliases)
-    table.row(f"{name}, a new alias", renamed, idle)
+    table.add(f"{name}, a new alias", renamed, idle)
     assert (tagged.summary["tagged"], idle.summary["read"]) == (count, 0)
     assert renamed.summary["renamed"] == count
     return tagged
@@ -52,19 +52,23 @@ def main() -> None:
         write_settings(folder)
         archive = write_archive(folder / "news.jsonl", args.share)
         table = Table(archive)
-        whole = measure(table, "SQLite", folder / "news.db", archive)
-        sizes = {"SQLite": (folder / "news.db").stat().st_size}
-        if args.server:
-            with temporary_index(args.server) as url:
-                measure(table, "search server", url, archive)
-                sizes["search server"] = index_bytes(url)
+        sizes = {}
+        for number in range(args.rounds):
+            table.begin_round()
+            whole = measure(table, "SQLite", store := folder / f"{number}.db", archive)
+            sizes["SQLite"] = store.stat().st_size
+            if args.server:
+                with temporary_index(args.server) as url:
+                    measure(table, "search server", url, archive)
+                    sizes["search server"] = index_bytes(url)
+        table.show()
         tenth = write_archive(folder / "tenth.jsonl", args.share / 10)
         namyab("ingest", tenth, "--store", folder / "tenth.db")
         small = reprocess(folder / "tenth.db", folder / "gazetteer.toml")
 
     print(f"\nPeak memory: {small.megabytes:.0f} MB for a tenth, {whole.megabytes:.0f} MB for all.")
     for store, size in sizes.items():
-        print(f"Disk, {store}: {size / table.tokens:.0f} bytes a token.")
+        print(f"Disk, {store}: {size / table.base['tokens']:.0f} bytes a token.")
 
 
 if __name__ == "__main__":

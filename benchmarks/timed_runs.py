@@ -17,6 +17,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 NEWS = Path(os.environ.get("NAMYAB_DATA", Path(__file__).parents[2] / "shared")) / "news"
@@ -32,6 +33,7 @@ class Run(NamedTuple):
 def arguments(description: str | None, share: float) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--share", type=float, default=share, help="of the news folder's articles")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
         "--server",
         default=os.environ.get("NAMYAB_TEST_SEARCH_URL"),
@@ -72,6 +74,17 @@ def timed(*words: object) -> Run:
 
 
 @contextmanager
+def one_core() -> Iterator[None]:
+    """For the processes that are started meanwhile too."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@contextmanager
 def temporary_index(server: str) -> Iterator[str]:
     url = f"{server.rstrip('/')}/bench-{uuid.uuid4().hex[:12]}"
     try:
@@ -84,23 +97,39 @@ def temporary_index(server: str) -> Iterator[str]:
 
 
 class Table:
-    """Speeds leave out each side's start-up, which is the time that a command takes on nothing."""
+    """Medians of rounds, each with its own run of `Recognizer`, as a machine's speed drifts.
+
+    Speeds leave out each side's start-up, which is the time that a command takes on nothing.
+    """
 
     def __init__(self, archive: Path) -> None:
-        base = timed(Path(__file__).absolute(), archive).summary
-        self.tokens, self._seconds, self._cpu = base["tokens"], base["seconds"], base["cpu"]
-        print(f"{base['articles']:,} articles, {self.tokens:,} tokens\n")
-        print("| | tokens/s | of `Recognizer` | by CPU time | with start-up | peak MB a worker |")
-        print("|---|--:|--:|--:|--:|--:|")
-        print(f"| `Recognizer` | {self.tokens / self._seconds:,.0f} | | | | |", flush=True)
+        self._archive = archive
+        self.base: dict[str, Any] = {}
+        self._rows: dict[str, list[tuple[float, ...]]] = {}
 
-    def row(self, name: str, run: Run, idle: Run) -> None:
-        seconds, cpu = run.seconds - idle.seconds, run.cpu - idle.cpu
-        print(
-            f"| {name} | {self.tokens / seconds:,.0f} | {self._seconds / seconds:.0%}"
-            f" | {self._cpu / cpu:.0%} | {self._seconds / run.seconds:.0%} | {run.megabytes:.0f} |",
-            flush=True,
-        )
+    def begin_round(self) -> None:
+        self.base = timed(Path(__file__).absolute(), self._archive).summary
+
+    def add(self, name: str, run: Run, idle: Run) -> None:
+        seconds, cpu, base = run.seconds - idle.seconds, run.cpu - idle.cpu, self.base
+        shares = base["seconds"] / seconds, base["cpu"] / cpu
+        self._rows.setdefault(name, []).append((base["tokens"] / seconds, *shares, run.megabytes))
+
+    def gain(self, name: str, over: str) -> str:
+        gains = [a[0] / b[0] for a, b in zip(self._rows[name], self._rows[over], strict=True)]
+        return f"{median(gains):.2f} ({min(gains):.2f} to {max(gains):.2f})"
+
+    def show(self) -> None:
+        print(f"{self.base['articles']:,} articles, {self.base['tokens']:,} tokens\n")
+        print("| | tokens a second | of `Recognizer`'s speed (range) | by CPU time | peak MB |")
+        print("|---|--:|--:|--:|--:|")
+        for name, rounds in self._rows.items():
+            speeds, shares, by_cpu, megabytes = zip(*rounds, strict=True)
+            share = f"{median(shares):.0%} ({100 * min(shares):.0f} to {100 * max(shares):.0f})"
+            print(
+                f"| {name} | {median(speeds):,.0f} | {share} | {median(by_cpu):.0%}"
+                f" | {max(megabytes):.0f} |"
+            )
 
 
 def _time_recognizer(archive: str) -> None:
