@@ -78,10 +78,10 @@ class Run(NamedTuple):
     cpu_ms: float  # of this process: with SQLite, what `ms` would be on an idle machine
 
 
-def measure(store: Store, articles: list[Article], each: int, server: httpx.Client | None) -> None:
+def measure(store: Store, articles: list[Article], each: int, cold: bool = False) -> None:
     def run(query: Query, **options: tuple[str, ...]) -> Run:
-        if server:  # or a repeated query would be answered from its cache of whole answers
-            server.post(f"{store.name}/_cache/clear?request=true").raise_for_status()
+        if cold:
+            httpx.post(f"{store.name}/_cache/clear", timeout=60).raise_for_status()
         cpu, began = time.process_time(), time.perf_counter()
         total = store.search(query, **options).total
         return Run(total, 1000 * (time.perf_counter() - began), 1000 * (time.process_time() - cpu))
@@ -145,14 +145,16 @@ def main() -> None:
         articles = [stored.article for stored in source.scan()]
         if not args.server:
             measure_writes(articles)
-            measure(source, articles, args.each, None)
+            measure(source, articles, args.each)
             return
-    with (
-        open_store(StoreSettings(args.server, timeout=300)) as store,
-        httpx.Client(timeout=60) as server,
-    ):
+    with open_store(StoreSettings(args.server, timeout=300)) as store:
         fill(store, articles, args.copies)
-        measure(store, articles, args.each, server)
+        # Or a repeated query would get a kept answer. To clear that cache would clear all others.
+        no_answers = {"index.requests.cache.enable": False}
+        httpx.put(f"{store.name}/_settings", json=no_answers, timeout=60).raise_for_status()
+        measure(store, articles, args.each)
+        print("\nWith all caches emptied before each query:")
+        measure(store, articles, args.each, cold=True)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ _SORTS = {
     "newest": _NEWEST,
     "oldest": [{"time": "asc"}, {"uid": "asc"}],
 }
-_SAMPLE = 1_000  # articles read at a time to name a facet's keys
+_SAMPLE = 300  # articles read at a time to name a facet's keys
 _ENOUGH = 10  # of them, to tell a key's commonest name
 _MOST_BUCKETS = 10_000
 _KEYS_AT_ONCE = 50
@@ -247,8 +247,6 @@ class ElasticStore(ElasticRecords, BaseStore):
 
     def _labels(self, query: Query, keys: Sequence[str], **options: int) -> list[Facet]:
         terms = {"field": "labels", "include": labels_of(keys), "size": _MOST_BUCKETS}
-        if options:  # for a sample, reading its labels beats matching the index's every label
-            terms["execution_hint"] = "map"
         clause = to_clause(query, any_key(keys))
         buckets = self._aggregate(clause, {"terms": terms}, **options)["buckets"]
         return by_key((to_label(bucket["key"]), bucket["doc_count"]) for bucket in buckets)

@@ -12,6 +12,8 @@ from ..text.normalising import Ints
 from .lattice_cell import LatticeLstm
 from .recipe import LatticeRecipe
 
+MIMICKED = 128  # main directions of BERT's vectors
+
 
 class Start(NamedTuple):
     """What a table's rows are before training."""
@@ -61,6 +63,7 @@ class LatticeNetwork(nn.Module):
         self.backward = LatticeLstm(width, self.words.width, recipe.hidden)
         self.attention = nn.MultiheadAttention(both, recipe.heads) if recipe.attention else None
         self.output = nn.Linear(both, len(labels))
+        self.mimic = nn.Linear(both, MIMICKED)  # for training alone
         self.opening = nn.Parameter(torch.zeros(len(labels)))
         self.transitions = nn.Parameter(torch.zeros(len(labels), len(labels)))
         self.closing = nn.Parameter(torch.zeros(len(labels)))
@@ -68,6 +71,9 @@ class LatticeNetwork(nn.Module):
 
     def forward(self, block: Block, bert: np.ndarray) -> Tensor:
         """Scores [character, label]. `bert` has a row for each character, maybe of width 0."""
+        return self.output(self.states(block, bert)).float()
+
+    def states(self, block: Block, bert: np.ndarray) -> Tensor:
         own = (self.characters(block.characters), self.pairs(block.pairs))
         inputs = self._drop(torch.cat([*own, torch.tensor(bert).float()], dim=1))
         words = self._drop(self.words(block.words))
@@ -79,7 +85,7 @@ class LatticeNetwork(nn.Module):
             seen, _ = self.attention(lanes, lanes, lanes, is_padding, need_weights=False)
             seen = seen.flatten(0, 1).index_select(0, torch.tensor(block.forward.back))
             states = states + self._drop(seen.float().tanh())
-        return self.output(states).float()
+        return states
 
     def chain(self) -> dict[str, Tensor]:
         """Without the CRF layer these stay at their barriers, which only keep spans whole."""

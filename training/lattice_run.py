@@ -28,8 +28,8 @@ from .checkpoints import Checkpoints, Files, fingerprint
 from .dataset import Dataset
 from .gold import GoldText, Mention, gold_tags
 from .lattice_export import export_lattice
-from .lattice_network import LatticeNetwork
-from .lattice_start import Pretrained, start_tables
+from .lattice_network import MIMICKED, LatticeNetwork
+from .lattice_start import Pretrained, narrowed, start_tables
 from .optimising import load_state, optimise, save_state
 from .recipe import LatticeRecipe
 from .scoring import mentions_of, score
@@ -51,13 +51,18 @@ class Lesson:
     sentences: list[Sentence]
     tags: Ints
     bert: np.ndarray  # for all of the corpus
-    places: Ints  # in `bert`
+    mimicked: np.ndarray | None  # likewise
+    places: Ints  # in those
 
     def loss(self, network: LatticeNetwork) -> torch.Tensor:
-        block = Block(self.sentences)
+        block, loss = Block(self.sentences), 0
         with torch.autocast("cpu", enabled=network.recipe.bfloat16):
-            scores = network(block, self.bert[self.places])
-        return network.loss(scores, self.tags, block)
+            states = network.states(block, self.bert[self.places])
+            scores = network.output(states).float()
+            if self.mimicked is not None:
+                gaps = network.mimic(states).float() - torch.tensor(self.mimicked[self.places])
+                loss = network.recipe.mimic * gaps.square().mean(dim=1).sum()
+        return network.loss(scores, self.tags, block) + loss
 
 
 class LatticeRun:
@@ -104,6 +109,14 @@ class LatticeRun:
         key = fingerprint(self.recipe.bert_model, self.recipe.bert_layers, tokens.sentences())
         return unpack_arrays(self.checkpoints.step("bert", key, compute)["vectors.npz"])["vectors"]
 
+    @cached_property
+    def _mimicked(self) -> np.ndarray | None:
+        """A network that does not read BERT learns to give its vectors, as a second task."""
+        if not self.recipe.mimics:
+            return None
+        vectors = self._bert_vectors(self.train.tokens).astype(np.float32)
+        return narrowed(vectors, MIMICKED, spread=1)
+
     def network(self, seed: int) -> LatticeNetwork:
         torch.manual_seed(seed)
         recipe, train = self.recipe, self.train
@@ -114,7 +127,9 @@ class LatticeRun:
 
         def learn() -> Files:
             random = np.random.default_rng(seed)
-            plan = [self._lessons(random) for _ in range(recipe.epochs)]
+            plan = [
+                self._lessons(random) for _ in range(recipe.epochs or (8 if recipe.bert else 14))
+            ]
             optimise(network, plan, recipe.learning_rate, seed, partial, self._dev_score)
             return {"state": save_state(network.state_dict())}
 
@@ -133,7 +148,7 @@ class LatticeRun:
         lessons = []
         for group in np.array_split(order, -(-len(order) // recipe.batch_sentences)):
             at, some = origins[places_of(tokens, group)], [sentences[number] for number in group]
-            lessons.append(Lesson(some, train.tags[at], train.bert, at))
+            lessons.append(Lesson(some, train.tags[at], train.bert, self._mimicked, at))
         return [lessons[number] for number in random.permutation(len(lessons))]
 
     def _dev_score(self, network: LatticeNetwork) -> str:

@@ -50,7 +50,7 @@ class Pretrained:
         rows = {piece: row for row, piece in enumerate(self.pieces) if len(piece) == 1}
         with torch.no_grad():
             vectors = self.model.embeddings.word_embeddings.weight[list(rows.values())].numpy()
-        return dict(zip(rows, _narrowed(vectors, width), strict=True))
+        return dict(zip(rows, narrowed(vectors, width), strict=True))
 
 
 def start_tables(
@@ -98,10 +98,10 @@ def _means(words: list[str], known: dict[str, np.ndarray], width: int) -> np.nda
     return np.add.reduceat(each, lengths.cumsum() - lengths) / np.sqrt(lengths)[:, None]
 
 
-def _narrowed(vectors: np.ndarray, width: int) -> np.ndarray:
+def narrowed(vectors: np.ndarray, width: int, spread: float = _SPREAD) -> np.ndarray:
     kept = min(width, *vectors.shape)
     narrow = PCA(kept, svd_solver="covariance_eigh").fit_transform(vectors)
-    return np.pad(narrow * _SPREAD / (narrow.std() or 1), ((0, 0), (0, width - kept)))
+    return np.pad(narrow * spread / (narrow.std() or 1), ((0, 0), (0, width - kept)))
 
 
 def _is_word(word: str) -> bool:
@@ -136,4 +136,4 @@ def _read_word2vec(path: Path, width: int) -> tuple[list[str], np.ndarray]:
     rows = {word: row for word, row in folded if _is_word(word)}
     if not rows:
         raise InputError(f"{path} has no word of 2 to {LONGEST_WORD} characters")
-    return list(rows), _narrowed(read.vectors[list(rows.values())], width)
+    return list(rows), narrowed(read.vectors[list(rows.values())], width)

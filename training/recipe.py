@@ -72,10 +72,11 @@ class LatticeRecipe(Section, frozen=True):
     hidden: Positive = 128
     heads: Positive = 4
     bfloat16: bool = False
-    dropout: Share = 0.5
+    dropout: Share = 0.4
     word_dropout: Share = 0.3
-    swap: Share = 0.5  # of the mentions, in each pass, give way to others; not with BERT
-    epochs: Positive = 12
+    swap: Share = 0.5  # of the mentions, in each pass, give way to others
+    mimic: Annotated[float, msgspec.Meta(ge=0)] = 5.0  # the weight of learning BERT's vectors too
+    epochs: Positive | None = None  # 14, or 8 with BERT
     learning_rate: float = 0.004
     batch_sentences: Positive = 32
 
@@ -86,6 +87,10 @@ class LatticeRecipe(Section, frozen=True):
             raise ValueError("heads must divide twice hidden")
         if not (self.bert or self.embedding):
             raise ValueError("characters need an embedding, or bert = true")
+
+    @property
+    def mimics(self) -> bool:
+        return self.mimic > 0 and not self.bert
 
 
 class Recipe(Section, frozen=True):
