@@ -104,7 +104,7 @@ class _Step:
             waiting = [op("Concat", *parts, axis=0) for parts in begun]
         outputs = [op("Identity", goes_on), state, cell, *waiting, op("Identity", state)]
         described = zip(outputs, [*kinds, in_lanes], strict=True)
-        return body.graph(*((name, *kind) for name, kind in described))
+        return body.graph(*((name, type, shape) for name, (type, shape) in described))
 
     def _gates(self, given: str, state: str, weight: np.ndarray) -> list[str]:
         op, count = self._body.op, weight.shape[1] // len(weight)
