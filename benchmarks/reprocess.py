@@ -15,7 +15,8 @@ def reprocess(store: object, config: Path) -> Run:
 
 
 def measure(table: Table, name: str, store: object, archive: Path) -> Run:
-    count = namyab("ingest", archive, "--store", store).summary["written"]
+    stored = namyab("ingest", archive, "--store", store).summary
+    count = stored["written"] - sum(stored["untagged"].values())
     gazetteer, aliases = archive.with_name("gazetteer.toml"), archive.with_name("aliases.toml")
     tagged = reprocess(store, gazetteer)
     idle = reprocess(store, gazetteer)
