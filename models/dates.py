@@ -77,7 +77,7 @@ def _named_days() -> set[tuple[int, ...]]:
     return {phrase.numbers for phrase in phrases if phrase}
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=4096)
 def read_phrase(text: str) -> Phrase | None:
     vocabulary = _vocabulary()
     words = split_words(text, vocabulary) or []

@@ -30,7 +30,7 @@ def _roles(type: str) -> dict[str, str]:
     return read_meanings(f"markers_{type.lower()}.tsv") if type in ("PER", "LOC", "ORG") else {}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=8192)
 def _letters(word: str) -> str:
     # Before an alef, a hamza is no variant of yeh («رئال», «ریال»); after one, «وو» is one «و».
     folded = fold(word.replace("ئا", "عا")).replace("اوو", "او")

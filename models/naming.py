@@ -41,13 +41,13 @@ def type_of(key: str) -> str:
     return key.partition(":")[0]
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=10_000)
 def _spelled(type: str, text: str) -> _Named:
     letters, name, surnames = core_of(type, text)
     return _Named(f"{type}:{letters}", name, None, tuple(f"{type}:{s}" for s in surnames))
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=4096)
 def _valued(type: str, text: str, today: date | None) -> _Named:
     if type == "DAT" and (value := date_value(text, today)):
         days = value["start"], value["end"]

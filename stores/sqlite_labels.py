@@ -12,7 +12,7 @@ from ..schemas.query import Facet
 from .labels import PLAIN_FACETS, Label, by_key, completions
 
 ID_TYPE = np.dtype("<u4")
-_CACHED_IDS = 50_000
+_CACHED_IDS = 15_000
 _LOOKED_UP_LABELS = 500
 
 
