@@ -61,17 +61,19 @@ def test_migrating_loses_no_write_and_fails_no_search(place):
     done, bodies = threading.Event(), {}
 
     def keep_writing():
-        n = 0
-        while not done.is_set():
+        n, refusals = 0, 0
+        # A refused batch may be partly written, so it is repeated even after the end.
+        while not done.is_set() or 0 < refusals < 500:
             fetched = at(2) + timedelta(seconds=n)
             edits = [article(id, f"تهران {n}", fetched=fetched) for id in (f"new{n}", "7")]
             try:
                 store.write(edits)
             except StoreUnavailableError:
+                refusals += 1
                 time.sleep(0.02)
                 continue
             bodies.update({edit.uid: edit.body for edit in edits})
-            n += 1
+            n, refusals = n + 1, 0
             time.sleep(0.01)
 
     def keep_searching():
