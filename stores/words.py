@@ -7,8 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-import numpy as np
-
+from ..text.code_table import DROPPED, SEVERAL, CodeTable, code_points
 from ..text.folding import ZWNJ, fold
 from ..text.languages import HAN, KANA
 
@@ -33,8 +32,7 @@ class _Table(dict[int, str]):
 _TABLE = _Table()
 _NUMBER = re.compile(r"([0-9]+)")
 # The same table as an array, which is several times faster on a whole article.
-_UNSEEN, _DROPPED, _SEVERAL = 0, 1, 2
-_CODES = np.zeros(0x110000, np.int32)
+_CODES = CodeTable(_indexed)
 _SHORT = 100  # characters
 
 
@@ -46,17 +44,10 @@ def spaced(text: str) -> str:
 def _translated(text: str) -> str:
     if len(text) < _SHORT:
         return text.translate(_TABLE)
-    given = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
-    codes = _CODES.take(given)
-    if codes.min() <= _SEVERAL:
-        for code in set(given[codes == _UNSEEN].tolist()):
-            folded = _TABLE[code]
-            _CODES[code] = ord(folded) if len(folded) == 1 else _SEVERAL if folded else _DROPPED
-        codes = _CODES.take(given)
-        if _SEVERAL in codes:
-            return text.translate(_TABLE)
-        codes = codes[codes != _DROPPED]
-    return codes.tobytes().decode("utf-32-le")
+    codes = _CODES(code_points(text))
+    if SEVERAL in codes:
+        return text.translate(_TABLE)
+    return codes[codes != DROPPED].tobytes().decode("utf-32-le")
 
 
 def words(text: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from .code_table import SEVERAL, CodeTable, code_points
 from .folding import ZWNJ, fold
 
 type Ints = np.ndarray
@@ -23,9 +24,6 @@ _OVERRIDES = {
     **dict.fromkeys("\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}\N{HYPHEN}", "-"),
     **dict.fromkeys("\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}", '"'),
 }
-# What each code point folds to, filled in as code points are met.
-_UNSEEN, _DROPPED, _LIGATURE = 0, -1, -2
-_FOLDED = np.zeros(0x110000, dtype=np.int32)
 _WRAP_WIDTHS = range(60, 101)
 
 
@@ -40,21 +38,17 @@ class Normalised:
 
 def normalise(texts: Sequence[str]) -> Normalised:
     joined = "".join([_unwrap(text) + BREAK for text in texts])
-    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), dtype=np.int32)
-    folded = _FOLDED.take(codes)
-    if not folded.all():
-        for code in np.unique(codes[folded == _UNSEEN]).tolist():
-            _FOLDED[code] = _fold_code(code)
-        folded = _FOLDED.take(codes)
+    codes = code_points(joined)
+    folded = _FOLDED(codes)
     _keep_dashes(codes, folded)
-    ligatures = np.flatnonzero(folded == _LIGATURE)
+    ligatures = np.flatnonzero(folded == SEVERAL)
     if len(ligatures):
         letters = [fold(joined[at]) for at in ligatures.tolist()]
         counts = (folded > 0).astype(np.intp)
         counts[ligatures] = [len(part) for part in letters]
         origins = np.repeat(np.arange(len(codes)), counts)
         folded = folded[origins]
-        folded[folded == _LIGATURE] = [ord(letter) for letter in "".join(letters)]
+        folded[folded == SEVERAL] = [ord(letter) for letter in "".join(letters)]
     else:
         origins = np.flatnonzero(folded > 0)
         folded = folded.take(origins)
@@ -69,12 +63,14 @@ def extend_over_marks(text: str, end: int) -> int:
     return end
 
 
-def _fold_code(code: int) -> int:
-    letter = chr(code)
+def _fold_letter(letter: str) -> str:
     plain = _OVERRIDES.get(letter) or fold(letter)
     if plain == letter != BREAK and unicodedata.category(letter) in ("Cc", "Cs"):
-        return ord(" ")
-    return ord(plain) if len(plain) == 1 else _LIGATURE if plain else _DROPPED
+        return " "
+    return plain
+
+
+_FOLDED = CodeTable(_fold_letter)
 
 
 def _keep_dashes(codes: Ints, folded: Ints) -> None:

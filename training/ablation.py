@@ -25,7 +25,6 @@ from .scoring import mentions_of, score
 log = logging.getLogger(__name__)
 
 _PLAIN = {"bert": False, "lattice": False, "attention": False}
-_BERT = {"bert": True, "mimic": 0}
 _WORDS = "word BiLSTM-CRF"
 # Each row's switches, and its published F1 on Resume and on the authors' private military corpus.
 ROWS: dict[str, tuple[dict[str, Any], float | None, float | None]] = {
@@ -33,9 +32,9 @@ ROWS: dict[str, tuple[dict[str, Any], float | None, float | None]] = {
     "character BiLSTM-CRF": (_PLAIN, None, 89.00),
     "+ lattice": (_PLAIN | {"lattice": True}, 94.46, None),
     "+ lattice + attention": ({"bert": False, "lattice": True, "attention": True}, 95.23, None),
-    "BERT + BiLSTM-CRF": (_PLAIN | _BERT, None, None),
-    "BERT + lattice": (_BERT | {"lattice": True, "attention": False}, None, 93.72),
-    "BERT + lattice + attention": (_BERT | {"lattice": True, "attention": True}, None, 94.76),
+    "BERT + BiLSTM-CRF": (_PLAIN | {"bert": True}, None, None),
+    "BERT + lattice": ({"bert": True, "lattice": True, "attention": False}, None, 93.72),
+    "BERT + lattice + attention": ({"bert": True, "lattice": True, "attention": True}, None, 94.76),
 }
 _TIMED_SECONDS = 2.0
 
