@@ -26,7 +26,7 @@ from ..schemas import NamyabError
 from ..schemas.errors import SettingsError
 from ..schemas.secrets import without_secrets
 from ..stores import StoreSettings
-from .prism import PRISM, find_prism, running_prism
+from .prism import PRISM, find_prism, running_prism, without_progress_reports
 
 # Beam's default, DirectRunner, tries to download Prism for every pipeline.
 LOCAL = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"
@@ -35,6 +35,7 @@ _RUNNERS = {"direct": LOCAL, "fnapi": LOCAL, "dask": _DASK, "prism": PRISM}
 _FINITE = ("FnApiRunner", "BundleBasedDirectRunner", "DaskRunner")
 _CLUSTERS = ("DaskRunner", "DataflowRunner", "FlinkRunner", "SparkRunner")
 _SECRET = re.compile(r"secret|password|token|(?:api|access)_?key", re.IGNORECASE)
+_NO_SPLITS = "--experiments=prism_disable_sdf_split"
 _MOST_BY_DEFAULT = 4
 _YEARS = 3 * 365 * 86_400  # seconds; about the longest deadline that gRPC sends
 
@@ -87,7 +88,7 @@ class Runner:
         if not runner:
             return None
         # Prism's one Python process gains nothing from more bundles, and each costs it time.
-        more = ("--experiments=prism_disable_sdf_split",) if runner.name == PRISM else ()
+        more = (_NO_SPLITS,) if runner.name == PRISM else ()
         return replace(runner, flags=runner.flags + more, has_many_threads=True)
 
     @property
@@ -114,8 +115,9 @@ class Runner:
         """Our errors come back as they were raised, and a cluster's in one line."""
         options = self.options()
         prism = running_prism(options) if self.name == PRISM else nullcontext()
+        reports = without_progress_reports() if _NO_SPLITS in self.flags else nullcontext()
         try:
-            with prism, _tuned(self.has_many_threads):
+            with prism, reports, _tuned(self.has_many_threads):
                 if self.name == PRISM:
                     _wait_for_ever(options)
                 build(pipeline := beam.Pipeline(options=options))

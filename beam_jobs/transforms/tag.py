@@ -11,6 +11,7 @@ from ...models.stages import STAGES, Analysis, run_stages
 from ...schemas import Article, NamyabError
 from ..batch import Batch, Entry, State
 from ..job import Job
+from ..prism import keep_from_spinning
 from .step import BatchStep
 
 _PLAIN = Article(id="plain", body="نشست امروز در تهران برگزار شد.")
@@ -25,6 +26,7 @@ class Tag(beam.PTransform):
         batches = input_or_inputs
         for number, stage in enumerate(STAGES):
             batches = batches | stage.name >> beam.ParDo(RunStage(self._job, number))
+        keep_from_spinning(batches)
         return batches
 
 
