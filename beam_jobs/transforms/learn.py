@@ -40,7 +40,7 @@ class LearnRecent(BatchStep):
         try:
             resources.learner.observe([entry.article for entry in batch.having(State.CREATED)])
             if resources.learner.is_due(is_pouring=not batch.last):
-                resources.retry(resources.learner.save)
+                resources.retry(resources.learner.save_in_turn)
                 resources.retry(resources.take_up_register)
         finally:
             resources.learning.release()

@@ -1,6 +1,5 @@
 """Each receiver's alerts that are still to be sent, when each is due, and who is sending them."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, time, timedelta
@@ -12,6 +11,7 @@ from msgspec import Struct, convert, to_builtins
 
 from ...stores import Record
 from ...stores.protocol import RecordStore
+from ..leases import Lease
 from ..records import from_record, to_record, with_prefix
 from .history import Alert, alert_record_id
 from .settings import Receiver
@@ -67,17 +67,12 @@ class Waiting(NamedTuple):
         return to_record(self.alert) | {"attempts": to_builtins(self.attempts)}
 
 
-class Lease(Struct, frozen=True):
-    holder: str
-    until: datetime
-
-
 class Outbox:
     def __init__(self, store: RecordStore, receiver: str, lease: float = 0.0) -> None:
         """`receiver` is its key."""
         self._store, self._key = store, receiver
         self._length = timedelta(seconds=lease)
-        self._holder = secrets.token_hex(8)
+        self._lease = Lease(store, LEASES, receiver)
         self._held_until: datetime | None = None
 
     def waiting(self) -> Iterator[Waiting]:
@@ -107,25 +102,17 @@ class Outbox:
             self.sent(entries)
 
     def claim(self) -> bool:
-        """Whether this worker may send, for half a lease at least. A dead one's lease runs out."""
+        """Whether this worker may send, for half a lease at least."""
         now = datetime.now(UTC)
         if self._held_until and self._held_until - now > self._length / 2:
             return True
-        self._held_until = now + self._length if self._lease(now, now + self._length) else None
+        self._held_until = now + self._length if self._lease.hold(self._length) else None
         return self._held_until is not None
 
     def release(self) -> None:
         if self._held_until:
-            self._held_until, now = None, datetime.now(UTC)
-            self._lease(now, now)
-
-    def _lease(self, now: datetime, until: datetime) -> bool:
-        [record] = self._store.get_records(LEASES, [self._key])
-        lease = record and from_record(record, Lease)
-        if lease and lease.holder != self._holder and lease.until > now:
-            return False
-        mine = to_record(Lease(self._holder, until))
-        return self._store.swap_record(LEASES, self._key, mine, record and record.version)
+            self._held_until = None
+            self._lease.hold(timedelta())
 
 
 def waiting_by_receiver(store: RecordStore) -> dict[str, list[Waiting]]:

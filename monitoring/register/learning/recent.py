@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from datetime import timedelta
 
 from ....models.naming.linking.finder import Finder
 from ....models.naming.register.register import Register
 from ....schemas import Article
 from ....schemas.entity import ENTITY_TYPES
+from ...leases import Lease
 from ..storage import LEARNED, RECENT, StoredRegister, read_head, read_more, save_layer
 from .evidence import Evidence, count_written, gather, letters_to_count
 from .layer import learn
@@ -18,6 +20,9 @@ _EVIDENCE = "evidence"
 _SHARE, _ALLOWANCE = 0.01, 1.0
 _POURING_SAVE = 300  # seconds between two savings then, as each empties the namer's caches
 _TRIES = 5
+_TURNS = "register-lease"  # the kind of this record
+_LONGEST_TURN = timedelta(minutes=1)
+_REST = 10  # times a saving's length until another worker's, as all must take up each
 
 
 class RecentLearner:
@@ -25,6 +30,7 @@ class RecentLearner:
 
     def __init__(self, register: StoredRegister) -> None:
         self._register, self._pending = register, Evidence()
+        self._turn = Lease(register.store, _TURNS, RECENT)
         self._gathering, self._saving = _Budget(), _Budget()
         self._saved = time.monotonic()
         self._types, self._is_urgent = set(ENTITY_TYPES), False
@@ -43,6 +49,15 @@ class RecentLearner:
     def is_due(self, is_pouring: bool) -> bool:
         is_time = not is_pouring or time.monotonic() > self._saved + _POURING_SAVE
         return bool(self._pending) and (self._is_urgent or (is_time and self._saving.is_left()))
+
+    def save_in_turn(self) -> None:
+        """Of workers that save at once all but one would start again, each time."""
+        if self._is_urgent:
+            self.save()
+        elif self._turn.hold(_LONGEST_TURN):
+            began = time.thread_time()
+            self.save()
+            self._turn.hold(timedelta(seconds=_REST * (time.thread_time() - began)))
 
     def save(self) -> None:
         """If other workers keep coming first, what is pending waits for the next time."""
