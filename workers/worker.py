@@ -11,6 +11,7 @@ from functools import partial
 from typing import Protocol
 
 from apache_beam import Pipeline
+from apache_beam.runners.common import WorkCancelledException
 from tenacity import RetryCallState
 
 from ..beam_jobs.batch import Batch, State
@@ -62,8 +63,11 @@ class Task(Protocol):
     def close(self) -> None: ...
 
 
-class _AbandonedError(NamyabError):
-    """Told to stop while waiting. What is unconfirmed will be read again."""
+class _AbandonedError(NamyabError, WorkCancelledException):
+    """Told to stop while waiting. What is unconfirmed will be read again.
+
+    For any other kind of error in a runner's step, Beam would print a traceback.
+    """
 
 
 def _has_saved(settings: StoreSettings) -> bool:
@@ -278,5 +282,5 @@ class Worker:
     def _sleep(self, seconds: float) -> None:
         for _ in range(round(seconds / _TICK)):
             if self._stopping:
-                raise _AbandonedError
+                raise _AbandonedError("stopped while waiting")
             time.sleep(_TICK)

@@ -4,14 +4,18 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
+import httpx
 import pytest
 
 from namyab.cli import main
+from namyab.stores import open_store
+from namyab.stores.consumer_group import own_group
 from support.broker import shared_address
 from support.receivers import SECRET, running_webhook
 from support.released import shuffled_reports
-from support.search import server_url
+from support.search import server_url, temporary_index
 from support.shared import ROOT
 from support.site import page, rss
 from support.streaming import prism_path
@@ -26,6 +30,25 @@ watchlists = [{{name = "city", entities = ["تهران"], notify = ["hook"]}}]
 """
 
 
+@contextmanager
+def on_prism(log, *arguments):
+    """The command, which must end well on SIGTERM."""
+    flags = ["--runner", "PrismRunner", f"--prism_location={prism_path()}"]
+    with log.open("w") as stream:
+        command = [sys.executable, "-m", "namyab", "watch", *arguments, *flags]
+        process = subprocess.Popen(command, stderr=stream)
+        try:
+            yield process
+            process.send_signal(signal.SIGTERM)
+            assert process.wait(60) == 0, log.read_text()
+        finally:
+            process.kill()
+
+
+def events_of(log):
+    return [json.loads(line)["event"] for line in log.read_text().splitlines()]
+
+
 def test_a_feed_and_a_topic_reach_the_webhook_and_beam_gets_its_options(
     site, broker, store, tmp_path
 ):
@@ -33,22 +56,28 @@ def test_a_feed_and_a_topic_reach_the_webhook_and_beam_gets_its_options(
     site.routes["/news/1"] = page("افتتاح بزرگراه تازه", "این بزرگراه دیروز در تهران باز شد.")
     broker.send(topic := broker.topic(), [{"id": 1, "body": "نشست وزیران در تهران بود."}, b"{"])
     sources = [f"{site.url}/rss", f"kafka://{broker.address}/{topic}"]
-    flags, log = ["--runner", "PrismRunner", f"--prism_location={prism_path()}"], tmp_path / "log"
-    with running_webhook() as hook, log.open("w") as stream:
+    with running_webhook() as hook:
         configure(SETTINGS.format(secret=SECRET, hook=hook.url))
-        command = [sys.executable, "-m", "namyab", "watch", *sources, *flags]
-        process = subprocess.Popen(command, stderr=stream)
-        try:
+        with on_prism(log := tmp_path / "log", *sources) as process:
             until(lambda: len(hook.alerts) == 2 or process.poll() is not None, 120)
-            process.send_signal(signal.SIGTERM)
-            assert process.wait(60) == 0, log.read_text()
-        finally:
-            process.kill()
-    events = [json.loads(line)["event"] for line in log.read_text().splitlines()]
+    events = events_of(log)
     assert (events.count("dead letter"), events[-1]) == (1, "stopped")
     assert [(it.article.extent, bool(it.article.story)) for it in store.scan()] == [
         ("full", True)
     ] * 2
+
+
+def test_stopped_while_the_store_takes_nothing_it_commits_nothing_and_logs_only_json(
+    broker, tmp_path
+):
+    broker.send(topic := broker.topic(), [{"id": 1, "body": "نشست وزیران در تهران بود."}])
+    with temporary_index() as url, open_store(url) as store:
+        httpx.put(f"{url}/_block/write", trust_env=False).raise_for_status()
+        source, log = f"kafka://{broker.address}/{topic}", tmp_path / "log"
+        with on_prism(log, source, "--store", url) as process:
+            until(lambda: "read-only" in log.read_text() or process.poll() is not None, 120)
+        assert broker.committed(own_group(store)) == 0
+    assert events_of(log)[-1] == "stopped"
 
 
 @pytest.mark.parametrize(
