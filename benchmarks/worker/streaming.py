@@ -74,12 +74,12 @@ def same(articles: Articles, _options: argparse.Namespace) -> bool:
 
 
 def rate(articles: Articles, options: argparse.Namespace) -> bool:
-    ratios = []
+    ratios, partitions = [], options.partitions
     for _ in range(options.rounds):
         rates = []
         for side, flags in SIDES.items():
-            with trial(PARTITIONS) as one:
-                one.publish(articles, PARTITIONS)
+            with trial(partitions) as one:
+                one.publish(articles, partitions)
                 wall, cpu = drain(one, one.start(flags))
             rates.append((wall, cpu))
             print(f"{side}: {wall:.0f} a second, {cpu:.0f} a CPU second", flush=True)
@@ -192,6 +192,7 @@ def main() -> int:
     parser.add_argument("--articles", type=int)
     parser.add_argument("--news", type=Path, default=NEWS, help="a folder of .jsonl.xz files")
     parser.add_argument("--rounds", type=int, default=3, help="for rate")
+    parser.add_argument("--partitions", type=int, default=PARTITIONS, help="for rate")
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--rate", type=float, default=2, help="articles a second, for soak")
     parser.add_argument("--side", choices=SIDES, default="Prism", help="for soak")

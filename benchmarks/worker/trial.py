@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -67,11 +68,15 @@ class Trial:
 
     def publish(self, articles: Sequence[dict[str, Any] | bytes], partitions: int) -> None:
         """In turn, so that neighbours go to different partitions."""
-        for article in articles:
-            value = article if isinstance(article, bytes) else encoded(article)
-            self.producer.send(self.topic, value, partition=self.sent % partitions)
-            self.sent += 1
-        self.producer.flush()
+        for some in batched(articles, 2_000):
+            values = (it if isinstance(it, bytes) else encoded(it) for it in some)
+            receipts = [
+                self.producer.send(self.topic, value, partition=number % partitions)
+                for number, value in enumerate(values, self.sent)
+            ]
+            self.sent += len(some)
+            for receipt in receipts:
+                receipt.get(120)
 
     def start(self, flags: Sequence[str] = (), prelude: str = "") -> WorkerProcess:
         log = self.folder / f"{len(self.workers)}.log"
