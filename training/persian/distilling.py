@@ -30,14 +30,17 @@ def distil(run: Run, first: Network, plan: TeacherRecipe) -> Network:
     """Each pass is over the model-labelled news and the corpora, mixed."""
     silver, taught, key = label_news(run, first, plan)
     random = np.random.default_rng(run.recipe.seed)
-    gold = (run.gold, np.arange(len(run.gold.conventions)))
     others = np.setdiff1d(np.arange(len(silver.conventions)), taught)
     # Sentences that the first network was sure of keep the common cases common.
     easy = (
         random.choice(others, min(len(others), len(taught) // 6), replace=False) for _ in count()
     )
     epochs = [
-        [(silver, np.concatenate([taught, next(easy)])), gold] for _ in range(plan.network.epochs)
+        [
+            run.as_read(silver, np.concatenate([taught, next(easy)]), random),
+            *run.epoch(plan.network, random),
+        ]
+        for _ in range(plan.network.epochs)
     ]
     return run.network(plan.network, epochs, fingerprint(key, plan.tokens, plan.weight))
 

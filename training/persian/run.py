@@ -18,6 +18,7 @@ from ...models.decoding.labels import Labels
 from ...models.decoding.viterbi import Steps, best_path
 from ...models.persian import postprocessing
 from ...models.persian.skimming import Skimmer
+from ...text.normalising import Ints
 from ...text.tokens import Tokeniser
 from ..checkpoints import Checkpoints, Files, fingerprint
 from ..corpora.dataset import MAIN, Dataset
@@ -116,16 +117,24 @@ class Run:
         step = self.checkpoints.step("skim", fingerprint(self.key, threshold), train)
         return unpack_arrays(step["arrays"])["table"]
 
-    def _epoch(self, recipe: NetworkRecipe, random: np.random.Generator) -> Epoch:
-        """What the bundle will read of the corpora."""
-        examples = self.gold
-        if self.skim_table is not None:
-            lengths = np.diff(examples.tokens.bounds)
-            is_whole = np.repeat(random.random(len(lengths)) < _WHOLE_SHARE, lengths)
-            is_read = Skimmer(self.skim_table, self.lexicon).to_read(examples.tokens, examples.tags)
-            examples = examples.narrowed(is_read | is_whole)
+    def as_read(
+        self, examples: Examples, sentences: Ints, random: np.random.Generator
+    ) -> tuple[Examples, Ints]:
+        """What the bundle will read of these sentences."""
+        if self.skim_table is None:
+            return examples, sentences
+        lengths = np.diff(examples.tokens.bounds)
+        is_chosen = np.repeat(np.isin(np.arange(len(lengths)), sentences), lengths)
+        is_whole = np.repeat(random.random(len(lengths)) < _WHOLE_SHARE, lengths)
+        is_read = Skimmer(self.skim_table, self.lexicon).to_read(examples.tokens, examples.tags)
+        narrow = examples.narrowed(is_chosen & (is_read | is_whole))
+        return narrow, np.arange(len(narrow.conventions))
+
+    def epoch(self, recipe: NetworkRecipe, random: np.random.Generator) -> Epoch:
+        """One pass over the corpora."""
+        examples, sentences = self.as_read(self.gold, np.arange(len(self.gold.conventions)), random)
         repeats = np.where(examples.conventions == MAIN, recipe.main_repeats, 1)
-        return [(examples, np.arange(len(repeats)).repeat(repeats))]
+        return [(examples, sentences.repeat(repeats))]
 
     def examples(self, golds: Sequence[GoldText]) -> Examples:
         """Documents to be scored, with the columns that the trained first stages give them."""
@@ -161,7 +170,7 @@ class Run:
             if self.recipe.fine_tune and self.recipe.base:
                 _start_from(open_base(self.recipe.base, self.folder), network, self.labels)
             random = np.random.default_rng(self.recipe.seed)
-            plan = epochs or [self._epoch(recipe, random) for _ in range(recipe.epochs)]
+            plan = epochs or [self.epoch(recipe, random) for _ in range(recipe.epochs)]
             fit(network, plan, self.recipe.seed, partial, self.dev_scores)
             return {"state": save_state(network.state_dict())}
 

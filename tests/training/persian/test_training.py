@@ -23,7 +23,7 @@ torch = pytest.importorskip("torch", reason="needs the extra 'train'")
 
 from namyab.training.evaluation import cross_validation  # noqa: E402
 from namyab.training.onnx.bilstm import export, network_of  # noqa: E402
-from namyab.training.persian import fitting  # noqa: E402
+from namyab.training.persian import fitting, run  # noqa: E402
 from namyab.training.persian.crf_training import CrfTrainer, affixes  # noqa: E402
 from namyab.training.recipe import Recipe  # noqa: E402
 
@@ -120,7 +120,8 @@ def test_fine_tuning_adds_a_type_to_the_shipped_network(data):
     assert found("own", "او به فرانسه رفت.") == [("LOC", "فرانسه")]
 
 
-def test_a_teacher_labels_the_news_for_a_second_network(data, tmp_path):
+@pytest.mark.parametrize("skim", ["", "skim = 0.1\n"])
+def test_a_teacher_labels_the_news_for_a_second_network(skim, data, tmp_path, monkeypatch):
     transformers = pytest.importorskip("transformers", reason="needs the extra 'train'")
     words = {word for text in (*FRAMES, *sum(NAMES.values(), [])) for word in text.split()}  # noqa: RUF017
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
@@ -130,9 +131,14 @@ def test_a_teacher_labels_the_news_for_a_second_network(data, tmp_path):
     transformers.BertModel(config).save_pretrained("encoder")
     teacher = '[teacher]\nmodel = "encoder"\nlayers = 3\ntokens = 100\nweight = 0.2\n'
     teacher += RECIPE.splitlines()[-1]
-    (tmp_path / "taught.toml").write_text(RECIPE + teacher)
+    (tmp_path / "taught.toml").write_text(skim + RECIPE + teacher)
+    fit, passes = run.fit, []
+    monkeypatch.setattr(run, "fit", lambda *args: passes.append(args[1][0]) or fit(*args))
 
     taught = train(data, "taught", "--recipe", "taught.toml")
+    [(corpus, _)], [(news, chosen), (again, _)] = passes
+    assert len(again.tokens) == pytest.approx(len(corpus.tokens), rel=0.1)
+    assert (len(chosen) == len(news.conventions)) == bool(skim)
     assert list(Path("runs").glob("labels-1-*.zip"))
     assert taught.files["bilstm.onnx"] != train(data, "plain").files["bilstm.onnx"]
     assert ("LOC", "زنجان") in found("taught")
