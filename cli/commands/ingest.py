@@ -12,6 +12,7 @@ from ...schemas.errors import InputError, SettingsError
 from ...schemas.settings import Config
 from ...sources.options import Period, Reading
 from ...stores.search.filters import period
+from ...text.languages import UNKNOWN
 from ...text.timestamps import parse_timestamp
 from ...workers.dead_letters.spent import remove_mended, remove_spent
 from ..columns import one_line, print_columns
@@ -196,7 +197,10 @@ def _summarise(summary: "Summary", store: str, seconds: float, as_json: bool) ->
     )
     print(f"{new:,} new and {updated:,} updated in {store}, in {seconds:.1f} s")
     if summary.untagged:
-        counts = ", ".join(f"{code} {count:,}" for code, count in summary.untagged.most_common())
+        counts = ", ".join(
+            f"{'unknown' if code == UNKNOWN else code} {count:,}"
+            for code, count in summary.untagged.most_common()
+        )
         print(f"stored but not tagged, as their language has no bundle: {counts}")
     if summary.problems:
         print(f"sources that could not be read to their end: {len(summary.problems):,}")
