@@ -7,7 +7,6 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import apache_beam as beam
 import grpc
@@ -17,9 +16,7 @@ from apache_beam.options.pipeline_options import (
     PortableOptions,
     PrismRunnerOptions,
 )
-from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.pvalue import PValue
-from apache_beam.runners.worker.sdk_worker import SdkWorker
 from apache_beam.version import __version__ as beam_version
 
 from ..schemas.errors import SettingsError
@@ -61,21 +58,6 @@ def running_prism(options: PipelineOptions) -> Iterator[None]:
     ):
         _quieten_threads()
         yield
-
-
-@contextmanager
-def without_progress_reports() -> Iterator[None]:
-    """Prism asks each bundle for its steps' metrics ten times a second, until it is refused, and
-    the answers take a quarter of this process. It needs them only to split bundles."""
-
-    def refuse(_worker: SdkWorker, _request: object, instruction_id: str) -> Any:
-        return beam_fn_api_pb2.InstructionResponse(instruction_id=instruction_id, error="not told")
-
-    report, SdkWorker.process_bundle_progress = SdkWorker.process_bundle_progress, refuse
-    try:
-        yield
-    finally:
-        SdkWorker.process_bundle_progress = report
 
 
 def keep_from_spinning(slow: PValue) -> None:

@@ -26,7 +26,8 @@ from ..schemas import NamyabError
 from ..schemas.errors import SettingsError
 from ..schemas.secrets import without_secrets
 from ..stores import StoreSettings
-from .prism import PRISM, find_prism, running_prism, without_progress_reports
+from .harness import without_progress_reports
+from .prism import PRISM, find_prism, running_prism
 
 # Beam's default, DirectRunner, tries to download Prism for every pipeline.
 LOCAL = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"
@@ -34,6 +35,8 @@ _DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
 _RUNNERS = {"direct": LOCAL, "fnapi": LOCAL, "dask": _DASK, "prism": PRISM}
 _FINITE = ("FnApiRunner", "BundleBasedDirectRunner", "DaskRunner")
 _CLUSTERS = ("DaskRunner", "DataflowRunner", "FlinkRunner", "SparkRunner")
+_OFFERED = ("PrismRunner", *_CLUSTERS)
+_KNOWN = {path.rpartition(".")[2].lower() for path in StandardOptions.ALL_KNOWN_RUNNERS}
 _SECRET = re.compile(r"secret|password|token|(?:api|access)_?key", re.IGNORECASE)
 _NO_SPLITS = "--experiments=prism_disable_sdf_split"
 _MOST_BY_DEFAULT = 4
@@ -53,6 +56,8 @@ class Runner:
     ) -> "Runner":
         short = (name or "direct").rpartition(".")[2].lower().removesuffix("runner")
         runner = _RUNNERS.get(short) or str(name)
+        if "." not in runner and f"{short}runner" not in _KNOWN:
+            raise SettingsError(f"{name} is no runner; there are {', '.join(_OFFERED)} and others")
         if runner not in (LOCAL, PRISM):
             _check_store(str(name), store)
         if runner == _DASK:
@@ -184,7 +189,7 @@ def _check_store(runner: str, store: StoreSettings) -> None:
     if not store.is_server:
         raise SettingsError(
             f"{runner} cannot use the SQLite store {store.name}: it is a file of this machine,"
-            " which other machines cannot lock; use a search server, or --workers"
+            " which other machines cannot lock; use a search server, or no runner"
         )
 
 

@@ -7,10 +7,13 @@ from typing import Any
 
 import apache_beam as beam
 
+from ..beam_jobs.harness import Bundles
 from ..beam_jobs.runners import Runner
 from ..monitoring.health import logs
 from ..schemas.errors import NamyabError
 from .metrics import Metrics
+
+_FINISHING = 20.0  # seconds; supervisors commonly kill after 30
 
 
 class StreamingJob:
@@ -26,14 +29,14 @@ class StreamingJob:
         """`is_stopping`: the worker is, so that a step which waits for the store gives up."""
         self._is_stopping = is_stopping
         self._runner, self._build, self._metrics = runner, build, metrics
-        self._changed = threading.Event()
+        self._changed, self._bundles = threading.Event(), Bundles()
         self._is_closing = False
         self._failure: Exception | None = None
         metrics.starting("runner")
 
     def run(self) -> None:
         name = self._runner.name.rpartition(".")[2]
-        with self._runner.started(self._build) as job:
+        with self._bundles.watched(), self._runner.started(self._build) as job:
             self._metrics.recovered("runner")
             logs.event("job started", runner=name)
             threading.Thread(target=self._await_end, args=(job,), daemon=True).start()
@@ -46,10 +49,12 @@ class StreamingJob:
     def stop_reading(self) -> None:
         """What the job has read and not committed is read again by the next."""
         self._is_closing = True
+        self._bundles.finish(_FINISHING)
         self._changed.set()
 
     def close(self) -> None:
-        self.stop_reading()
+        if not self._is_closing:
+            self.stop_reading()
 
     def _await_end(self, job: Any) -> None:
         try:

@@ -44,6 +44,7 @@ from .alerts.channels import channel_for
 from .alerts.sender import Sender
 from .heartbeat import Heartbeat, new_worker
 from .kafka.consumer import Consumer
+from .kafka.lookout import lookout
 from .metrics import Metrics, serving
 from .streaming import StreamingJob
 from .upkeep import Upkeep
@@ -200,7 +201,9 @@ class Worker:
         if self._runner:
             build = self._pipeline(resources, owner)
             tasks.append(StreamingJob(self._runner, build, metrics, lambda: self._stopping))
-        if self._kafka.topics and not self._runner:
+        if self._kafka.topics and self._runner:
+            tasks.append(lookout(self._kafka, store, metrics))
+        elif self._kafka.topics:
             size, wait = watch.batch_size, watch.page_wait
             tasks.append(Consumer(self._kafka, store, zone, size, inbox, metrics, wait))
         if self._polls and not self._runner:
@@ -223,9 +226,8 @@ class Worker:
         model = replace(self._model, versions=versions_of(resources.recognizer))
         job = Job(self._store_settings, model, patience=math.inf)
         job.acquire(lambda: resources)
-        return partial(
-            stream, sources, partial(watch, self._alerts, self._kafka), job, self._report
-        )
+        steps = partial(watch, self._alerts, self._kafka)
+        return partial(stream, sources, steps, job, self._report, lambda: self._stopping)
 
     def _names(self, store: Store) -> Namer:
         namer = Namer.load(self._model.naming, self._time.zone, self._model.settings.never)

@@ -5,22 +5,27 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from datetime import UTC
 
 import httpx
 import pytest
 
 from namyab.cli import main
+from namyab.monitoring.alerts.settings import AlertSettings
+from namyab.monitoring.health.status import Health
 from namyab.stores import open_store
 from namyab.stores.consumer_group import own_group
 from support.broker import shared_address
+from support.pipelines import record
 from support.receivers import SECRET, running_webhook
 from support.released import shuffled_reports
-from support.search import server_url, temporary_index
+from support.search import free_port, server_url, temporary_index
 from support.shared import ROOT
 from support.site import page, rss
 from support.streaming import prism_path
 from support.watching import configure, until
 
+LONG = "وزیر نیرو در تهران گفت سد تازه پس از دوازده سال کار آبگیری می‌شود. " * 5
 SETTINGS = """[watch]
 allow_networks = ["127.0.0.1"]
 [alerts]
@@ -80,6 +85,34 @@ def test_stopped_while_the_store_takes_nothing_it_commits_nothing_and_logs_only_
     assert events_of(log)[-1] == "stopped"
 
 
+def test_stopped_in_a_backlog_it_warns_of_nothing_and_loses_nothing(broker, store, tmp_path):
+    configure("[watch]\nbatch_size = 20")
+    broker.send(topic := broker.topic(4), (record(n, body=f"{n} {LONG}") for n in range(2000)))
+    with on_prism(log := tmp_path / "log", f"kafka://{broker.address}/{topic}") as process:
+        until(lambda: '"batch"' in log.read_text() or process.poll() is not None, 120)
+    lines = list(map(json.loads, log.read_text().splitlines()))
+    assert {line["level"] for line in lines} == {"info"}
+    assert lines[-1]["event"] == "stopped"
+    assert 0 < sum(line.get("created", 0) for line in lines) == store.count() < 2000
+    with on_prism(log, f"kafka://{broker.address}/{topic}") as process:
+        until(lambda: store.count() == 2000 or process.poll() is not None, 120)
+
+
+@pytest.mark.parametrize(
+    ("is_up", "status", "code"), [(False, 503, "worker_waiting"), (True, 200, "topic_unreadable")]
+)
+def test_a_dead_broker_and_a_missing_topic_are_problems(is_up, status, code, broker, tmp_path):
+    configure("[kafka]\ntimeout = 1")
+    address = broker.address if is_up else f"127.0.0.1:{free_port()}"
+    source, listen = f"kafka://{address}/gone,{broker.topic()}", f"127.0.0.1:{free_port()}"
+    with open_store() as store, on_prism(log := tmp_path / "log", source, "--listen", listen):
+        until(lambda: "job started" in log.read_text(), 120)
+        until(lambda: code in [it.code for it in Health(store, AlertSettings(), UTC).problems()])
+        with httpx.Client(base_url=f"http://{listen}", trust_env=False) as client:
+            assert client.get("/readyz").status_code == status
+            assert ("namyab_kafka_lag{" in client.get("/metrics").text) == is_up
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -87,6 +120,7 @@ def test_stopped_while_the_store_takes_nothing_it_commits_nothing_and_logs_only_
         ("--runner DirectRunner", "never ends"),
         ("--runner PrismRunner --prism_location=gone", "gone is no program"),
         ("--runner PrismRunner --job_endpont=here:1", "no option of namyab or of Beam"),
+        ("--runner PrismRuner", "PrismRuner is no runner"),
         ("--runner FlinkRunner", "cannot use the SQLite store"),
     ],
 )

@@ -33,12 +33,12 @@ def missing_topics(settings: KafkaSettings, existing: Iterable[str]) -> str | No
 def ask_broker(settings: KafkaSettings, store: Store) -> Topics:
     group = known_group(settings, store)
     try:
-        return _topics(settings, store, group)
+        return topics_now(settings, store, group)
     except InputError as error:
         return Topics(group, error=str(error))
 
 
-def _topics(settings: KafkaSettings, store: Store, group: str | None) -> Topics:
+def topics_now(settings: KafkaSettings, store: Store, group: str | None) -> Topics:
     with kafka_errors(settings), closing(open_admin(settings)) as admin:
         topics = sorted(set(settings.topics) & set(admin.list_topics()))
         partitions = sorted(
