@@ -1,12 +1,12 @@
 """A Beam pipeline of your own, with namyab's transforms in it.
 
 It stores a topic's articles, but for advertisements, raises their alerts, and prints the people
-whom each ten minutes' articles name. What follows its two arguments are Beam's options:
+whom each minute's articles name, until Ctrl-C. What follows its two arguments are Beam's options:
 
     python examples/pipeline.py kafka://127.0.0.1:9092/news namyab.db --runner PrismRunner
 """
 
-import sys
+import argparse
 from collections.abc import Iterator
 
 import apache_beam as beam
@@ -33,11 +33,15 @@ def main(topic: str, store: str, *options: str) -> None:
         _ = (
             stored
             | beam.FlatMap(people)
-            | beam.WindowInto(beam.window.FixedWindows(600))
+            | beam.WindowInto(beam.window.FixedWindows(60))
             | beam.combiners.Count.PerElement()
             | beam.MapTuple(lambda name, count: print(count, name, flush=True))
         )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topic", help="kafka://HOST:PORT/TOPIC")
+    parser.add_argument("store", help="a SQLite file, or an index's URL")
+    given, for_beam = parser.parse_known_args()
+    main(given.topic, given.store, *for_beam)

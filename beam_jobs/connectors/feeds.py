@@ -214,6 +214,6 @@ class _Poll(EndlessRead):
         advance(watermark, time.time())
         if handed := self._polling.handover.turn(it.store for it in self.written_to):
             yield TimestampedValue(handed.batch, watermark.current_watermark())  # pyright: ignore[reportReturnType]
-            Metrics.counter("namyab", "read").inc(len(handed.batch.entries))
+            Metrics.counter("namyab", "received").inc(len(handed.batch.entries))
             finalizer.register(handed.finalise)
         come_back(tracker, None, 0.0 if handed else min(1.0, _IDLE * self._plan.settings.lanes))

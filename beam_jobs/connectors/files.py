@@ -78,10 +78,11 @@ def _parts(one: Input, part_bytes: int) -> Iterator[Input]:
 
 
 def _read(part: Input, reading: Reading) -> Iterator[Item]:
-    read = Metrics.counter("namyab", "read")
+    received = Metrics.counter("namyab", "received")
     for found in Reader(reading).read([part]):
         if isinstance(found, Found):
-            read.inc()
+            received.inc()
             yield found.item
         elif not part.turn:  # Every share of a file meets its fault.
+            received.inc()
             yield dead_letter("", origin=part.location, stage="read", cause=found)

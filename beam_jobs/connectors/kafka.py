@@ -179,7 +179,7 @@ class _ReadPartition(EndlessRead):
             for batch in in_batches(entries):
                 yield TimestampedValue(replace(batch, last=True), min(times))  # pyright: ignore[reportReturnType]
             advance(watermark, min(max(times), time.time()) - _DISORDER)
-            Metrics.counter("namyab", "read").inc(len(entries))
+            Metrics.counter("namyab", "received").inc(len(entries))
             if self._partitions.group and not self.followers.give_receipts:
                 finalizer.register(partial(self._finalize, element, at.lane.read))
         come_back(tracker, at, wait)

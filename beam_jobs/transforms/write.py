@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 
+from apache_beam.metrics.metric import Metrics
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 from msgspec.structs import replace
@@ -47,6 +48,12 @@ class Write(Step):
 
     def finish_bundle(self) -> Iterator[WindowedValue]:  # pyright: ignore[reportIncompatibleMethodOverride]
         yield from map(GlobalWindows.windowed_value, self._confirmed())
+
+    def counted(self, batch: Batch) -> Batch:
+        """Under names that no other step uses too, so that a job's sums mean something."""
+        Metrics.counter("namyab", "stored").inc(len(batch.written))
+        Metrics.counter("namyab", "dead_letters").inc(len(batch.letters))
+        return super().counted(batch)
 
     def write_articles(self, batch: Batch) -> Batch:
         if not (entries := batch.having(State.TAGGED)):

@@ -1,6 +1,10 @@
 """Topics through pipelines of a user's own, on Prism."""
 
 import json
+import os
+import signal
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -18,7 +22,8 @@ from namyab.stores import open_store
 from namyab.stores.consumer_group import own_group
 from support.pipelines import letters, record, stored, write_lines
 from support.search import temporary_index
-from support.streaming import collect, streaming
+from support.shared import ROOT
+from support.streaming import collect, prism_path, streaming
 from support.watching import configure, until
 
 pytest_plugins = ["support.broker", "support.site"]
@@ -134,6 +139,25 @@ def test_new_partitions_and_windows_by_the_messages_times(broker):
         broker.send(topic, [record(3)], partition=1)
         until(lambda: len(everything) == 4)
     assert sorted(windows) == [["0", "1"], ["2"]]
+
+
+def test_the_example_stores_all_but_advertisements_and_counts_people(broker, tmp_path):
+    topic, body, printed = broker.topic(), "مریم احمدی دیروز به یزد رفت.", tmp_path / "printed"
+    with closing(KafkaProducer(bootstrap_servers=broker.address)) as producer:
+        for n, category in enumerate(("آگهی", "شهر", "کشور")):
+            message = json.dumps(record(n, title="", body=body, category=category)).encode()
+            producer.send(topic, message, timestamp_ms=int(time.time() // 60 - 9) * 60_000).get(30)
+    flags = ["--runner", "PrismRunner", f"--prism_location={prism_path()}"]
+    command = [sys.executable, ROOT / "examples/pipeline.py", address(broker, topic), "a.db"]
+    with printed.open("w") as out:
+        process = subprocess.Popen([*command, *flags], stdout=out, start_new_session=True)
+    try:
+        until(lambda: "مریم" in printed.read_text() or process.poll() is not None, 120)
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)  # with its Prism
+        process.wait()
+    assert "2 مریم احمدی" in printed.read_text().splitlines()
+    assert sorted(stored("a.db")) == ["1", "2"]
 
 
 def test_markers_of_transactions_are_committed_too(broker):

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+from collections import Counter
 from pathlib import Path
 
 import apache_beam as beam
@@ -24,8 +25,10 @@ def run(transform):
     """Its output, and its counters."""
     pipeline, output = beam.Pipeline(LOCAL), []
     _ = pipeline | transform | collect(output)
-    counters = pipeline.run().metrics().query()["counters"]
-    return output, {counter.key.metric.name: counter.result for counter in counters}
+    sums = Counter()
+    for counter in pipeline.run().metrics().query()["counters"]:
+        sums[counter.key.metric.name] += counter.result
+    return output, sums
 
 
 @pytest.mark.parametrize("name", ["news.jsonl", "news.jsonl.gz"])
@@ -54,7 +57,8 @@ def test_it_stores_what_ingest_does_and_loads_the_model_once(monkeypatch):
     assert main(["ingest", archive, "--store", "ingested.db"]) == 1
     loads, load = [], Recognizer.load
     monkeypatch.setattr(Recognizer, "load", lambda *args: loads.append(1) or load(*args))
-    written, _ = run(ReadFiles([archive]) | Annotate() | WriteArticles("namyab.db"))
+    written, sums = run(ReadFiles([archive]) | Annotate() | WriteArticles("namyab.db"))
+    assert (sums["received"], sums["stored"], sums["dead_letters"]) == (6, 5, 1)
     ours, theirs = stored(), stored("ingested.db")
     for field in ("entities", "story", "model", "naming"):
         assert [getattr(it, field) for it in ours.values()] == [
