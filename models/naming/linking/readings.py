@@ -1,7 +1,7 @@
 """What a spelling says by itself, before its article is asked."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from msgspec import Struct
@@ -37,36 +37,39 @@ class Reading(Struct, gc=False):
 
 class Reader:
     def __init__(self, register: Register, cuts: bool) -> None:
-        self._register, self._cuts = register, cuts
+        # A cached method would be a cycle, and keep each outdated register until a full collection.
+        self._read = partial(_read, register, lru_cache(_CACHED // 4)(register.thing), cuts)
         self._cached = lru_cache(_CACHED)(self._read)
-        self._thing = lru_cache(_CACHED // 4)(register.thing)
 
     def read(self, type: str, text: str) -> Reading:
         return (self._cached if len(text) <= _LONGEST_CACHED else self._read)(type, text)
 
-    def _read(self, type: str, text: str) -> Reading:
-        core, register = core_of(type, text), self._register
-        key = f"{type}:{core.letters}"
-        reading, name = Reading(key, core.name, key), register.look_up(type, text, key)
-        things = [*filter(None, map(self._thing, name.things))] if name else []
-        if name is None:
-            can_cut = self._cuts and type in NAME_TYPES
-            parts = cut(type, text, register.findable.get) if can_cut else None
-            reading.parts = parts if parts is None else tuple(parts)
-        elif things and name.is_sure:
-            reading.thing = things[0]
-            if province := provinces().get(things[0].key):
-                reading.province = self._thing(province)
-        elif things or name.strangers:
-            reading.choices, reading.strangers, reading.weights = things, name.strangers, {}
-        elif self._cuts:
-            reading.parts = ()
-        if " " in core.name and type == PERSON:
-            _add_short_names(reading, text, core)
-        elif " " in core.name and type == ORGANISATION:
-            reading.without_country = _without_country(core.name)
-            reading.beginnings = _beginnings(core.name) if reading.thing else ()
-        return reading
+
+def _read(
+    register: Register, thing: Callable[[str], Thing | None], cuts: bool, type: str, text: str
+) -> Reading:
+    core = core_of(type, text)
+    key = f"{type}:{core.letters}"
+    reading, name = Reading(key, core.name, key), register.look_up(type, text, key)
+    things = [*filter(None, map(thing, name.things))] if name else []
+    if name is None:
+        can_cut = cuts and type in NAME_TYPES
+        parts = cut(type, text, register.findable.get) if can_cut else None
+        reading.parts = parts if parts is None else tuple(parts)
+    elif things and name.is_sure:
+        reading.thing = things[0]
+        if province := provinces().get(things[0].key):
+            reading.province = thing(province)
+    elif things or name.strangers:
+        reading.choices, reading.strangers, reading.weights = things, name.strangers, {}
+    elif cuts:
+        reading.parts = ()
+    if " " in core.name and type == PERSON:
+        _add_short_names(reading, text, core)
+    elif " " in core.name and type == ORGANISATION:
+        reading.without_country = _without_country(core.name)
+        reading.beginnings = _beginnings(core.name) if reading.thing else ()
+    return reading
 
 
 def _add_short_names(reading: Reading, text: str, core: Core) -> None:

@@ -18,20 +18,17 @@ class Register:
     def __init__(self, learned: Sequence[Layer] = (), judgements: Sequence[Judgement] = ()) -> None:
         """Both are oldest first."""
         self.learned, self.judgements = tuple(learned), tuple(judgements)
-        self._judged = Judged(self.judgements, self._owner)
+        self._below = _Unjudged(self.learned)
+        self._judged = Judged(self.judgements, self._below.owner)
         self.judgements_about = self._judged.about
-
-    @cached_property
-    def _layers(self) -> tuple[Layer, ...]:
-        return *reversed(self.learned), shipped()
 
     def thing(self, key: str) -> Thing | None:
         """The thing that has this key, or a name with it that means nothing else."""
-        return self._judged.thing(key) if self.judgements else self._owner(key)
+        return self._judged.thing(key) if self.judgements else self._below.owner(key)
 
     def name(self, key: str) -> Name | None:
         """What the spelling with this key can mean; None if the register has never met it."""
-        name = self._name(key)
+        name = self._below.name(key)
         if not self.judgements:
             return name
         if thing := self.thing(key):
@@ -63,7 +60,7 @@ class Register:
     def things(self) -> list[Thing]:
         """All of them, those of most stories first. This reads every shard."""
         judged = (key for it in self.judgements for key in (it.a, it.b))
-        keys = {*judged, *(key for layer in self._layers for key in layer.things)}
+        keys = {*judged, *(key for layer in self._below.layers for key in layer.things)}
         things = {thing.key: thing for thing in map(self.thing, keys) if thing}
         return sorted(things.values(), key=lambda thing: (-thing.stories, thing.key))
 
@@ -78,7 +75,7 @@ class Register:
     @cached_property
     def findable(self) -> dict[str, str]:
         found = {}
-        for layer in reversed(self._layers):
+        for layer in reversed(self._below.layers):
             found.update(layer.findable)
         for it in self.judgements:
             for key, name in ((it.a, it.a_name), (it.b, it.b_name)):
@@ -111,16 +108,27 @@ class Register:
         )
         return {thing.key: thing.stories for thing in map(self.thing, others) if thing}
 
-    def _name(self, key: str) -> Name | None:
-        for layer in self._layers:
+
+class _Unjudged:
+    """Apart from the register, so that an outdated one is in no cycle, and is freed at once."""
+
+    def __init__(self, learned: Sequence[Layer]) -> None:
+        self._learned = learned
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        return *reversed(self._learned), shipped()
+
+    def name(self, key: str) -> Name | None:
+        for layer in self.layers:
             if (name := layer.names.get(key)) is not None:
                 return name
             if key in layer.things:
                 return Name((key,))
         return None
 
-    def _owner(self, key: str) -> Thing | None:
-        if not ((name := self._name(key)) and name.is_sure):
+    def owner(self, key: str) -> Thing | None:
+        if not ((name := self.name(key)) and name.is_sure):
             return None
-        things = (layer.things.get(name.things[0]) for layer in self._layers)
+        things = (layer.things.get(name.things[0]) for layer in self.layers)
         return next(filter(None, things), None)

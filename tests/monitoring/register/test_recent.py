@@ -1,5 +1,7 @@
 """Workers that learn from a live source into one store."""
 
+import gc
+import weakref
 from datetime import timedelta
 
 import pytest
@@ -63,3 +65,18 @@ def test_a_dead_worker_s_turn_runs_out(store):
         assert dead.hold(timedelta(seconds=left))
         learner.save_in_turn()
         assert bool(read_head(store, RECENT)[0]) == is_learned
+
+
+def test_an_outdated_register_is_freed_without_the_collector(store):
+    stored = StoredRegister(store, Namer.load(), whole=True)
+    learner_of(store, "مینا زریری").save()
+    gc.disable()
+    try:
+        stored.namer().name_articles([article("[زریری|PER] آمد")])
+        outdated = weakref.ref(stored.namer().register)
+        learner_of(store, "نادر گراهامز").save()
+        assert outdated() is not None
+        stored.namer()
+        assert outdated() is None
+    finally:
+        gc.enable()
