@@ -3,7 +3,7 @@
 same:  both store the same articles and entities, and send one alert a story and watchlist
 rate:  articles a second through a backlog, in turns
 kills: kill -9, of Prism and of the worker in turn, loses and doubles nothing
-soak:  memory, and the time from publishing to searchable, at a steady rate
+soak:  memory, and the time from publishing to searchable, at a steady rate after a backlog
 
 It needs the tests' three NAMYAB_TEST_ variables. The exit status is 1 if an aim is missed.
 """
@@ -134,6 +134,12 @@ def soak(articles: Articles, options: argparse.Namespace) -> bool:
     with trial(PARTITIONS) as one:
         worker = one.start(SIDES[options.side])
         one.publish(articles[:PARTITIONS], PARTITIONS)
+        for number in range(options.backlogs):
+            backlog = real_articles(None, random.Random(number), options.news)
+            one.publish([it | {"id": f"{number}-{it['id']}"} for it in backlog], PARTITIONS)
+            worker.wait_for(one.is_committed, pause=1)
+            own, runner = _megabytes(worker)
+            print(f"{one.sent:,} articles: {own:.0f} MB, runner {runner:.0f} MB", flush=True)
         worker.wait_for(one.is_committed)
         articles, began, used = articles[PARTITIONS:], time.monotonic(), cpu_seconds(worker)
 
@@ -148,10 +154,10 @@ def soak(articles: Articles, options: argparse.Namespace) -> bool:
                 for hit in one.store.search(Query(sources=sources), size=200, facets=()).hits:
                     delays.append(time.monotonic() - waiting.pop(hit.article.source))
             if len(delays) * 6 >= len(articles) * (len(memory) + 1):
-                own, *runner = (it.memory_info().rss / 1e6 for it in processes(worker))
-                memory.append((own, sum(runner)))
+                own, runner = _megabytes(worker)
+                memory.append((own, runner))
                 print(
-                    f"{time.monotonic() - began:.0f} s: {own:.0f} MB, runner {sum(runner):.0f} MB;"
+                    f"{time.monotonic() - began:.0f} s: {own:.0f} MB, runner {runner:.0f} MB;"
                     f" {_percentiles(delays[-len(articles) // 6 :])};"
                     f" load {os.getloadavg()[1]:.1f}",
                     flush=True,
@@ -164,8 +170,12 @@ def soak(articles: Articles, options: argparse.Namespace) -> bool:
         cores = (cpu_seconds(worker) - used) / (time.monotonic() - began)
         worker.terminate()
     print(f"{len(delays):,} articles on {cores:.2f} cores: {_percentiles(delays)}")
-    # The first articles fill the tagger's word caches, which are bounded.
     return _p95(delays) < 2 and sum(memory[-1]) < 1.05 * sum(memory[1])
+
+
+def _megabytes(worker: WorkerProcess) -> tuple[float, float]:
+    own, *runner = (it.memory_info().rss / 1e6 for it in processes(worker))
+    return own, sum(runner)
 
 
 def _p95(delays: list[float]) -> float:
@@ -195,6 +205,9 @@ def main() -> int:
     parser.add_argument("--partitions", type=int, default=PARTITIONS, help="for rate")
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--rate", type=float, default=2, help="articles a second, for soak")
+    parser.add_argument(
+        "--backlogs", type=int, default=3, help="times all the news, to fill the caches before soak"
+    )
     parser.add_argument("--side", choices=SIDES, default="Prism", help="for soak")
     options = parser.parse_args()
     os.environ["no_proxy"] = "*"
