@@ -1,6 +1,6 @@
 """Decides which sketches are copies of one report. The thresholds are tuned on labelled pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -25,15 +25,27 @@ def _bands_of(rows: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(rows["minhash"]).view("<u4")
 
 
+def _is_among(some: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """As `np.isin`, for many calls with few hits: a table of the low bits rules most out."""
+    ordered, table = np.sort(some, axis=None), np.zeros(_FILTER + 1, bool)
+    table[ordered & _FILTER] = True
+
+    def test(values: np.ndarray) -> np.ndarray:
+        hits = table[values & _FILTER]
+        likely = values[hits]
+        hits[hits] = ordered.take(ordered.searchsorted(likely), mode="clip") == likely
+        return hits
+
+    return test
+
+
 def related(blocks: Sequence[np.ndarray], new: np.ndarray) -> np.ndarray:
-    """The blocks' rows that share a band or their article with a new one, and a few that do not."""
+    """The blocks' rows that share a band or their article with a new one."""
     if not blocks:
         return joined([])
-    wanted = np.zeros(_FILTER + 1, bool)
-    wanted[_bands_of(new) & _FILTER] = wanted[new["article"] & _FILTER] = True
+    is_band, is_article = _is_among(_bands_of(new)), _is_among(new["article"])
     return joined(
-        rows[wanted[_bands_of(rows) & _FILTER].any(axis=1) | wanted[rows["article"] & _FILTER]]
-        for rows in blocks
+        rows[is_band(_bands_of(rows)).any(axis=1) | is_article(rows["article"])] for rows in blocks
     )
 
 
@@ -47,7 +59,7 @@ def would_join(some: np.ndarray, others: np.ndarray) -> bool:
     rows = joined([some, others])
     order = np.argsort(rows["time"], kind="stable")
     rows, side = rows[order], order >= len(some)
-    earlier, later = _candidates(rows)
+    earlier, later = _candidates(rows, others)
     apart = (side[earlier] != side[later]) & (rows["founder"][earlier] != rows["founder"][later])
     return bool(_closeness(rows, earlier[apart], later[apart])[0].any())
 
@@ -57,7 +69,7 @@ def join_stories(known: np.ndarray, new: np.ndarray) -> None:
     rows = np.concatenate([known, new])
     order = np.argsort(rows["time"], kind="stable")
     rows, is_new = rows[order], order >= len(known)
-    earlier, later = _candidates(rows)
+    earlier, later = _candidates(rows, new)
     # A late arrival joins what is known, even if that was published after it.
     turned = is_new[earlier] & ~is_new[later]
     joining, target = np.where(turned, earlier, later), np.where(turned, later, earlier)
@@ -82,10 +94,12 @@ def join_stories(known: np.ndarray, new: np.ndarray) -> None:
         new[field][order[is_new] - len(known)] = rows[field][is_new]
 
 
-def _candidates(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of rows that have a band in common and are next in time among those that have it."""
-    places = np.flatnonzero(rows["shingles"] >= _LEAST_SHARED).astype(np.uint64)
-    entries = np.sort((_bands_of(rows)[places].astype(np.uint64) << 32 | places[:, None]).ravel())
+def _candidates(rows: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of rows that share one of `new`'s bands, and are next in time among those with it."""
+    bands = _bands_of(rows)
+    wanted = _is_among(_bands_of(new))(bands) & (rows["shingles"] >= _LEAST_SHARED)[:, None]
+    places = np.nonzero(wanted)[0].astype(np.uint64)
+    entries = np.sort(bands[wanted].astype(np.uint64) << 32 | places)
     bands, places = entries >> 32, entries & 0xFFFFFFFF
     pairs = [
         (places[:-step] << 32 | places[step:])[bands[:-step] == bands[step:]]

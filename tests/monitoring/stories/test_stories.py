@@ -8,17 +8,18 @@ from datetime import UTC, datetime, timedelta
 from itertools import batched
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from namyab.cli import main
-from namyab.monitoring.stories import grouping, logs
+from namyab.monitoring.stories import copies, grouping, logs
 from namyab.monitoring.stories.folded import search_stories
 from namyab.monitoring.stories.grouping import with_stories
 from namyab.monitoring.stories.logs import FIRST_SKETCHES, SKETCHES
-from namyab.monitoring.stories.sketches import sketch
+from namyab.monitoring.stories.sketches import SKETCH, sketch
 from namyab.schemas import Article
 from namyab.stores import Query, open_store
 from support.newsroom import marked
@@ -228,3 +229,21 @@ def test_a_copy_dated_in_the_future_joins_the_story_of_its_arrival(file_store):
     first, copy = post("1", DAM), post("2", DAM, "b.example")
     copy = replace(copy, published=datetime.now(UTC) + timedelta(900), fetched=first.published)
     assert len({article.story for article in with_stories(file_store, [first, copy])}) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_rows_with_a_band_or_the_article_of_a_new_one_are_related(seed):
+    rng, rows = np.random.default_rng(seed), np.zeros(2_500, SKETCH)
+    rows["minhash"] = rng.integers(0, 2**16, rows["minhash"].shape)
+    rows["article"] = rng.integers(0, 2**63, len(rows))
+    known, new = rows[:2_000], rows[2_000:]
+    known["minhash"][::7, :2] = new["minhash"][seed, :2]
+    known["article"][::11] = new["article"][seed]
+    bands, articles = set(copies._bands_of(new).ravel()), set(new["article"])
+    expected = [
+        row.tobytes()
+        for row, its in zip(known, copies._bands_of(known), strict=True)
+        if row["article"] in articles or not bands.isdisjoint(its)
+    ]
+    assert 400 < len(expected) < 500
+    assert copies.related(np.split(known, 4), new).tobytes() == b"".join(expected)
