@@ -3,7 +3,7 @@
 same:  both store the same articles and entities, and send one alert a story and watchlist
 rate:  articles a second through a backlog, in turns
 kills: kill -9, of Prism and of the worker in turn, loses and doubles nothing
-soak:  memory, and the time from publishing to searchable, at a steady rate after a backlog
+soak:  memory, and the time from publishing to searchable, at a steady rate
 
 It needs the tests' three NAMYAB_TEST_ variables. The exit status is 1 if an aim is missed.
 """
@@ -17,6 +17,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -136,7 +137,9 @@ def soak(articles: Articles, options: argparse.Namespace) -> bool:
         one.publish(articles[:PARTITIONS], PARTITIONS)
         for number in range(options.backlogs):
             backlog = real_articles(None, random.Random(number), options.news)
-            one.publish([it | {"id": f"{number}-{it['id']}"} for it in backlog], PARTITIONS)
+            live = {"published": datetime.now().astimezone().isoformat()}
+            backlog = [it | live | {"id": f"{number}-{it['id']}"} for it in backlog]
+            one.publish(backlog, PARTITIONS)
             worker.wait_for(one.is_committed, pause=1)
             own, runner = _megabytes(worker)
             print(f"{one.sent:,} articles: {own:.0f} MB, runner {runner:.0f} MB", flush=True)
@@ -206,7 +209,7 @@ def main() -> int:
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--rate", type=float, default=2, help="articles a second, for soak")
     parser.add_argument(
-        "--backlogs", type=int, default=3, help="times all the news, to fill the caches before soak"
+        "--backlogs", type=int, default=0, help="times to send all the news, dated now, before soak"
     )
     parser.add_argument("--side", choices=SIDES, default="Prism", help="for soak")
     options = parser.parse_args()
