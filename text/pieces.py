@@ -93,12 +93,13 @@ def hashes_of(words: Sequence[str]) -> np.ndarray:
 class HashSet:
     """Says of many hashes at once which are members."""
 
-    _BUCKETS = 18  # bits
-
-    def __init__(self, members: np.ndarray) -> None:
-        self._members = np.sort(members)
+    def __init__(self, members: np.ndarray, filter_bits: int = 18) -> None:
+        """The hashes are unsigned, of one width, in arrays of any shape."""
+        self._members = np.sort(members, axis=None)
+        self._shift = members.dtype.type(8 * members.itemsize - filter_bits)
+        self._signed = np.dtype(f"i{members.itemsize}")
         # Rules out nearly all others at once, so that few have to be searched for.
-        self._filter = np.zeros(2**self._BUCKETS, dtype=bool)
+        self._filter = np.zeros(2**filter_bits, dtype=bool)
         self._filter[self._buckets(members)] = True
 
     def __call__(self, asked: np.ndarray) -> np.ndarray:
@@ -108,4 +109,4 @@ class HashSet:
         return found
 
     def _buckets(self, values: np.ndarray) -> Ints:
-        return (values >> np.uint64(64 - self._BUCKETS)).view(np.int64)
+        return (values >> self._shift).view(self._signed)

@@ -1,16 +1,17 @@
 """Decides which sketches are copies of one report. The thresholds are tuned on labelled pairs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from ...text.pieces import HashSet
 from .sketches import DAY, HASHES, joined
 
 WINDOW = 3 * DAY  # between an article and the copy that it joins
 _LIFETIME = 7  # days; without an end, a daily notice would be one story for ever
 _SAME_DAY = 15 * 3600
 _NEIGHBOURS = 3  # so that a thousand copies cost a thousand times one, and no more
-_FILTER = 2**22 - 1
+_FILTER_BITS = 22  # for the tens of thousands of bands in a batch
 _LEAST_SHARED = 4  # shingles
 # The share of the shorter text that is in the longer one.
 _REPEAT = 0.88
@@ -25,25 +26,11 @@ def _bands_of(rows: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(rows["minhash"]).view("<u4")
 
 
-def _is_among(some: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """As `np.isin`, for many calls with few hits: a table of the low bits rules most out."""
-    ordered, table = np.sort(some, axis=None), np.zeros(_FILTER + 1, bool)
-    table[ordered & _FILTER] = True
-
-    def test(values: np.ndarray) -> np.ndarray:
-        hits = table[values & _FILTER]
-        likely = values[hits]
-        hits[hits] = ordered.take(ordered.searchsorted(likely), mode="clip") == likely
-        return hits
-
-    return test
-
-
 def related(blocks: Sequence[np.ndarray], new: np.ndarray) -> np.ndarray:
     """The blocks' rows that share a band or their article with a new one."""
     if not blocks:
         return joined([])
-    is_band, is_article = _is_among(_bands_of(new)), _is_among(new["article"])
+    is_band, is_article = HashSet(_bands_of(new), _FILTER_BITS), HashSet(new["article"])
     return joined(
         rows[is_band(_bands_of(rows)).any(axis=1) | is_article(rows["article"])] for rows in blocks
     )
@@ -97,7 +84,8 @@ def join_stories(known: np.ndarray, new: np.ndarray) -> None:
 def _candidates(rows: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of rows that share one of `new`'s bands, and are next in time among those with it."""
     bands = _bands_of(rows)
-    wanted = _is_among(_bands_of(new))(bands) & (rows["shingles"] >= _LEAST_SHARED)[:, None]
+    wanted = HashSet(_bands_of(new), _FILTER_BITS)(bands)
+    wanted &= (rows["shingles"] >= _LEAST_SHARED)[:, None]
     places = np.nonzero(wanted)[0].astype(np.uint64)
     entries = np.sort(bands[wanted].astype(np.uint64) << 32 | places)
     bands, places = entries >> 32, entries & 0xFFFFFFFF
